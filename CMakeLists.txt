@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(texelnet VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Small neural networks at the limit of the GPU")
+
+option(TEXELNET_CUDA "Build the CUDA back end if nvcc is found" ON)
+option(TEXELNET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TEXELNET_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(cmake/Modules.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Cuda.cmake)
+
+foreach(module core gl mlp mlp_gl io text backends bench cli)
+  add_subdirectory(src/${module})
+endforeach()
+if(TEXELNET_HAS_CUDA)
+  add_subdirectory(cuda)
+endif()
+add_subdirectory(tools)
+if(TEXELNET_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

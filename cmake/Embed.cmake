@@ -1,0 +1,11 @@
+# Script mode: writes FILES into the header OUTPUT, as string views in NAMESPACE.
+set(text "#pragma once\n#include <string_view>\nnamespace ${NAMESPACE} {\n")
+foreach(file IN LISTS FILES)
+  cmake_path(GET file FILENAME name)
+  string(MAKE_C_IDENTIFIER "${name}" name)
+  file(SIZE "${file}" size)
+  file(READ "${file}" bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+  string(APPEND text "inline constexpr std::string_view ${name}{\"${bytes}\", ${size}};\n")
+endforeach()
+file(WRITE "${OUTPUT}" "${text}}\n")

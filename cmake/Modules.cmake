@@ -1,0 +1,43 @@
+# texelnet_warnings(TARGET)
+function(texelnet_warnings target)
+  target_compile_options(${target} PRIVATE
+    $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers>
+    $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>)
+  if(TEXELNET_WERROR)
+    target_compile_options(${target} PRIVATE
+      $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+  endif()
+endfunction()
+
+# texelnet_module(NAME SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...])
+#
+# Makes the current folder the library texelnet_NAME, with slashes as underscores. Its headers are
+# reached as "NAME/header.h" through a link in a folder of its own, which only the targets that
+# depend on it search. So an include that points the wrong way fails to build.
+function(texelnet_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  string(REPLACE "/" "_" target "texelnet_${name}")
+  set(root "${PROJECT_BINARY_DIR}/include/${target}")
+  cmake_path(GET name PARENT_PATH parent)
+  file(MAKE_DIRECTORY "${root}/${parent}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${root}/${name}" SYMBOLIC)
+
+  add_library(${target} STATIC ${arg_SOURCES})
+  target_include_directories(${target} PUBLIC "${root}")
+  target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  texelnet_warnings(${target})
+endfunction()
+
+# texelnet_embed(TARGET HEADER NAMESPACE FILE...)
+#
+# Gives TARGET a header with one std::string_view for each file: layer.frag becomes layer_frag.
+function(texelnet_embed target header namespace)
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/embedded/${header}")
+  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Embed.cmake")
+  add_custom_command(OUTPUT "${output}"
+    COMMAND ${CMAKE_COMMAND} "-DOUTPUT=${output}" "-DNAMESPACE=${namespace}" "-DFILES=${ARGN}"
+            -P "${script}"
+    DEPENDS ${ARGN} "${script}" VERBATIM)
+  target_sources(${target} PRIVATE "${output}")
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+endfunction()

@@ -1,0 +1,3 @@
+add_subdirectory(runtime)
+add_subdirectory(matmul)
+add_subdirectory(mlp)

@@ -1,0 +1,204 @@
+#include "cuda/mlp/cuda_backend.h"
+
+#include <cuda_fp16.h>
+
+#include <cmath>
+
+#include "cuda/mlp/cuda_trainer.h"
+#include "cuda/mlp/runner.h"
+#include "cuda/runtime/buffer.h"
+
+namespace texelnet::cuda {
+namespace {
+
+using mlp::Precision;
+
+/// Whether all of a matrix is so near zero that fp16 would lose most of its digits.
+bool too_small_for_half(MatrixView<const float> values) {
+  float largest = 0;
+  for (Index row = 0; row < values.rows() && largest < 0x1p-10F; ++row) {
+    for (const float value : values.row(row)) largest = std::max(largest, std::abs(value));
+  }
+  return largest > 0 && largest < 0x1p-10F;
+}
+
+RowsRunner best_runner(const Device& device, const mlp::Network& network, Precision precision) {
+  const bool half = precision == Precision::fp16;
+  RowsRunner runner = half ? fuse_hopper(device, network) : nullptr;
+  if (!runner) runner = half ? fuse_fp16(device, network) : fuse_fp32(device, network);
+  return runner ? std::move(runner) : by_layers(device, network, precision);
+}
+
+PageRunner best_runner(const Device& device, const mlp::ImageModel& model, Precision precision) {
+  const bool half = precision == Precision::fp16;
+  PageRunner runner = half ? nullptr : fuse_shallow(device, model);
+  if (!runner) runner = half ? fuse_fp16(device, model) : fuse_fp32(device, model);
+  return runner ? std::move(runner) : by_layers(device, model, precision);
+}
+
+/// Runs jobs at the precision asked for, and turns to fp32 for good once a weight, an input or a
+/// hidden value lies outside the range of fp16.
+template <class Model, class Job>
+class RangeGuard {
+ public:
+  RangeGuard(const Device& device, Model model, const mlp::Network& network, Precision precision)
+      : device_(device),
+        model_(std::move(model)),
+        precision_(precision),
+        overflowed_(device, std::vector{0}),
+        runner_(best_runner(device, model_, precision)) {
+    for (const mlp::Layer& layer : network.layers()) admit(layer.weights);
+  }
+
+  bool in_half() const { return precision_ == Precision::fp16; }
+
+  std::string method() const {
+    return runner_->method() + (widened_ ? ", in fp32 because values left the range of fp16" : "");
+  }
+
+  void admit(MatrixView<const float> values) {
+    if (in_half() && too_small_for_half(values)) widen();
+  }
+
+  void run(Job job) {
+    job.overflowed = overflowed_.data();
+    job_ = job;
+    runner_->run(job_);
+  }
+
+  /// After this, the results of the last job are right.
+  void settle() {
+    if (!in_half() || overflowed_.download(1)[0] == 0) return;
+    widen();
+    runner_->run(job_);
+  }
+
+ private:
+  void widen() {
+    runner_ = best_runner(device_, model_, Precision::fp32);
+    precision_ = Precision::fp32;
+    widened_ = true;
+  }
+
+  const Device& device_;
+  Model model_;
+  Precision precision_;
+  bool widened_ = false;
+  Buffer<int> overflowed_;
+  std::unique_ptr<Runner<Job>> runner_;
+  Job job_{};
+};
+
+class CudaRows final : public mlp::RowEngine {
+ public:
+  CudaRows(const Device& device, const mlp::Network& network, Precision precision)
+      : device_(device),
+        guard_(device, network, network, precision),
+        output_count_(network.outputs()),
+        inputs_(device),
+        outputs_(device),
+        half_inputs_(device) {
+    const Index row_bytes =
+        4 * (network.inputs() + output_count_) + 2 * half_stride(network.inputs());
+    max_rows_ = std::clamp<Index>(Device::free_bytes() / 4 / row_bytes, 1, Index{1} << 30);
+  }
+
+  std::string method() const override { return guard_.method(); }
+  Index max_rows() const override { return max_rows_; }
+
+  void upload(MatrixView<const float> rows) override {
+    rows_ = rows.rows();
+    inputs_.upload(rows);
+    outputs_.reserve(rows_ * output_count_);
+    guard_.admit(rows);
+    if (guard_.in_half()) {
+      half_inputs_.reserve(rows_ * half_stride(rows.columns()));
+      convert_rows(device_, inputs_.data(), rows_, rows.columns(), half_inputs_.data());
+    }
+  }
+
+  void run() override { guard_.run({rows_, inputs_.data(), half_inputs_.data(), outputs_.data()}); }
+
+  void download(MatrixView<float> outputs) override {
+    guard_.settle();
+    outputs_.download({0, 0, output_count_, rows_}, output_count_, outputs);
+  }
+
+ private:
+  const Device& device_;
+  RangeGuard<mlp::Network, RowsJob> guard_;
+  Index output_count_, max_rows_ = 0, rows_ = 0;
+  Buffer<float> inputs_, outputs_;
+  Buffer<__half> half_inputs_;
+};
+
+class CudaPage final : public mlp::PageEngine {
+ public:
+  CudaPage(const Device& device, const mlp::ImageModel& model, Precision precision)
+      : guard_(device, model, model.network(), precision),
+        threshold_(model.threshold()),
+        grey_(device),
+        mask_(device),
+        probability_(device) {}
+
+  std::string method() const override { return guard_.method(); }
+  Index max_side() const override { return 8192; }
+
+  void upload(GreyView tile) override {
+    width_ = tile.columns();
+    height_ = tile.rows();
+    grey_.upload(tile);
+    mask_.reserve(width_ * height_);
+  }
+
+  void run(bool keep_probability) override {
+    if (keep_probability) probability_.reserve(width_ * height_);
+    guard_.run({int(width_), int(height_), grey_.data(), mask_.data(),
+                keep_probability ? probability_.data() : nullptr, threshold_});
+  }
+
+  void download(const Rect& part, const mlp::PageOutputs& outputs) override {
+    guard_.settle();
+    mask_.download(part, width_, outputs.mask);
+    if (!outputs.probability.empty()) probability_.download(part, width_, outputs.probability);
+  }
+
+ private:
+  RangeGuard<mlp::ImageModel, PageJob> guard_;
+  float threshold_;
+  Index width_ = 0, height_ = 0;
+  Buffer<std::uint8_t> grey_, mask_;
+  Buffer<float> probability_;
+};
+
+class CudaBackend final : public mlp::Backend {
+ public:
+  explicit CudaBackend(Precision precision) : precision_(precision) {}
+
+  std::string name() const override { return "cuda"; }
+  mlp::DeviceInfo device() const override { return {device_.properties().name, Device::driver()}; }
+  Precision precision() const override { return precision_; }
+
+  std::unique_ptr<mlp::RowEngine> load(const mlp::Network& network) override {
+    return std::make_unique<CudaRows>(device_, network, precision_);
+  }
+  std::unique_ptr<mlp::PageEngine> load(const mlp::ImageModel& model) override {
+    return std::make_unique<CudaPage>(device_, model, precision_);
+  }
+  std::unique_ptr<mlp::Trainer> make_trainer(const mlp::TrainingTask& task) override {
+    return make_cuda_trainer(device_, task);
+  }
+  double time(const std::function<void()>& work) override { return device_.time(work); }
+
+ private:
+  Device device_;
+  Precision precision_;
+};
+
+}  // namespace
+
+std::unique_ptr<mlp::Backend> make_cuda_backend(Precision precision) {
+  return std::make_unique<CudaBackend>(precision);
+}
+
+}  // namespace texelnet::cuda

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <vector>
+
+#include "core/matrix.h"
+#include "cuda/runtime/device.h"
+
+namespace texelnet::cuda {
+
+/// An array in device memory. Copies go through the device's stream. An upload returns once its
+/// source may change, which is at once for pageable memory; a download waits.
+template <class T>
+class Buffer {
+ public:
+  explicit Buffer(const Device& device, Index count = 0) : stream_(device.stream()) {
+    reserve(count);
+  }
+  Buffer(const Device& device, const std::vector<T>& values) : Buffer(device) { upload(values); }
+
+  T* data() const { return data_.get(); }
+
+  /// Grows to at least `count` elements; the contents are then unspecified.
+  void reserve(Index count) {
+    if (count <= capacity_) return;
+    data_.reset();
+    capacity_ = 0;
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, count * sizeof(T)));
+    data_.reset(static_cast<T*>(memory));
+    capacity_ = count;
+  }
+
+  void clear() { check(cudaMemsetAsync(data(), 0, capacity_ * sizeof(T), stream_)); }
+
+  void upload(const std::vector<T>& values) {
+    upload(MatrixView<const T>(values.data(), 1, std::ssize(values), std::ssize(values)));
+  }
+
+  /// Stores the rows with no gaps.
+  void upload(MatrixView<const T> rows) {
+    reserve(rows.rows() * rows.columns());
+    transfer(rows, {data(), rows.rows(), rows.columns(), rows.columns()});
+  }
+
+  std::vector<T> download(Index count) const {
+    std::vector<T> values(count);
+    download({0, 0, count, 1}, count, {values.data(), 1, count, count});
+    return values;
+  }
+
+  /// Fetches `part` of a matrix with `columns` columns.
+  void download(const Rect& part, Index columns, MatrixView<T> to) const {
+    transfer({data() + part.y * columns + part.x, part.height, part.width, columns}, to);
+    check(cudaStreamSynchronize(stream_));
+  }
+
+ private:
+  void transfer(MatrixView<const T> from, MatrixView<T> to) const {
+    if (to.empty()) return;
+    const std::size_t row_bytes = to.columns() * sizeof(T);
+    if (from.stride() == from.columns() && to.stride() == to.columns()) {
+      check(cudaMemcpyAsync(to.data(), from.data(), to.rows() * row_bytes, cudaMemcpyDefault,
+                            stream_));
+    } else {
+      check(cudaMemcpy2DAsync(to.data(), to.stride() * sizeof(T), from.data(),
+                              from.stride() * sizeof(T), row_bytes, to.rows(), cudaMemcpyDefault,
+                              stream_));
+    }
+  }
+
+  cudaStream_t stream_;
+  std::unique_ptr<T, decltype(&cudaFree)> data_{nullptr, cudaFree};
+  Index capacity_ = 0;
+};
+
+}  // namespace texelnet::cuda

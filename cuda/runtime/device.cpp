@@ -1,0 +1,73 @@
+#include "cuda/runtime/device.h"
+
+#include <fmt/core.h>
+
+#include "core/error.h"
+
+namespace texelnet::cuda {
+namespace {
+
+std::string version_text(int version) {
+  return fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);
+}
+
+int driver_version() {
+  int version = 0;
+  cudaDriverGetVersion(&version);
+  return version;
+}
+
+auto recorded_event(cudaStream_t stream) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event));
+  std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> owner(event, cudaEventDestroy);
+  check(cudaEventRecord(event, stream));
+  return owner;
+}
+
+}  // namespace
+
+void check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // So that the next launch is not blamed for it.
+  throw Error(fmt::format("CUDA: {}", cudaGetErrorString(status)));
+}
+
+Device::Device() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorInsufficientDriver) {  // Also the answer when there is no driver at all.
+    if (driver_version() == 0) throw Unavailable("libcuda.so.1 is missing: no NVIDIA driver");
+    throw Unavailable(fmt::format("the NVIDIA driver offers {}, but this build needs {}", driver(),
+                                  version_text(CUDART_VERSION)));
+  }
+  if (status != cudaSuccess) throw Unavailable(cudaGetErrorString(status));
+  check(cudaGetDeviceProperties(&properties_, 0));
+  if (properties_.major * 10 + properties_.minor < 75) {
+    throw Unavailable(fmt::format("{} is older than sm_75", properties_.name));
+  }
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  stream_.reset(stream);
+}
+
+std::string Device::driver() { return version_text(driver_version()); }
+
+Index Device::free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total));
+  return Index(free);
+}
+
+double Device::time(const std::function<void()>& work) const {
+  const auto start = recorded_event(stream());
+  work();
+  const auto end = recorded_event(stream());
+  check(cudaEventSynchronize(end.get()));
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start.get(), end.get()));
+  return milliseconds * 1e-3;
+}
+
+}  // namespace texelnet::cuda

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "core/portable.h"
+
+namespace texelnet::cuda {
+
+/// Throws unless `status` is success.
+void check(cudaError_t status);
+
+/// The first visible GPU, and the stream that all work for it goes through.
+class Device {
+ public:
+  /// Throws `Unavailable`.
+  Device();
+
+  cudaStream_t stream() const { return stream_.get(); }
+  const cudaDeviceProp& properties() const { return properties_; }
+  int multiprocessors() const { return properties_.multiProcessorCount; }
+  Index max_shared_bytes() const { return Index(properties_.sharedMemPerBlockOptin); }
+
+  static std::string driver();
+  static Index free_bytes();
+
+  /// Seconds that the GPU spends on what `work` queues.
+  double time(const std::function<void()>& work) const;
+
+ private:
+  cudaDeviceProp properties_{};
+  std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
+};
+
+}  // namespace texelnet::cuda

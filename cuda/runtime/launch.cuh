@@ -1,0 +1,45 @@
+#pragma once
+
+#include "cuda/runtime/device.h"
+
+namespace texelnet::cuda {
+
+constexpr int warp_size = 32;
+constexpr unsigned all_lanes = 0xffffffff;
+
+struct Launch {
+  Launch(dim3 block_count, dim3 thread_count, Index shared = 0)
+      : blocks(block_count), threads(thread_count), shared_bytes(shared) {}
+
+  dim3 blocks, threads;
+  Index shared_bytes;
+};
+
+/// Lets a kernel have more than 48 KiB of shared memory.
+template <class Kernel>
+void allow_all_shared_memory(const Device& device, Kernel* kernel) {
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             int(device.max_shared_bytes())));
+}
+
+template <class... Parameters, class... Arguments>
+void launch(const Device& device, void (*kernel)(Parameters...), const Launch& shape,
+            const Arguments&... arguments) {
+  kernel<<<shape.blocks, shape.threads, shape.shared_bytes, device.stream()>>>(arguments...);
+  check(cudaGetLastError());
+}
+
+template <class Function>
+__global__ void for_each_kernel(Index count, Function function) {
+  const Index i = Index(blockIdx.x) * blockDim.x + threadIdx.x;
+  if (i < count) function(i);
+}
+
+/// Gives each of 0 .. count - 1 to a thread.
+template <class Function>
+void for_each(const Device& device, Index count, Function function) {
+  launch(device, for_each_kernel<Function>, {unsigned(divide_up(count, 256)), 256}, count,
+         function);
+}
+
+}  // namespace texelnet::cuda

@@ -1,0 +1,5 @@
+// A page's texel, from 0 to 1, as the network sees it: mlp::grey_value.
+float grey_value(float texel) { return texel * (255.0 / 128.0) - 1.0; }
+
+// A mask is black where there is text.
+float mask_tone(float probability, float threshold) { return probability > threshold ? 0.0 : 1.0; }

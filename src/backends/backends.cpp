@@ -1,0 +1,115 @@
+#include "backends/backends.h"
+
+#include <fmt/core.h>
+
+#include "core/error.h"
+#include "mlp/cpu_backend.h"
+
+#ifdef TEXELNET_HAS_CUDA
+#include "cuda/mlp/cuda_backend.h"
+#endif
+
+namespace texelnet::backends {
+namespace {
+
+std::unique_ptr<mlp::Backend> open_named(const std::string& name, const Request& request) {
+  using mlp_gl::Method;
+  if (name == "cpu") return mlp::make_cpu_backend();
+  if (name == "gl-passes") return mlp_gl::make_gl_backend(Method::passes, request.passes);
+  if (name == "gl-fragment") return mlp_gl::make_gl_backend(Method::fragment, request.passes);
+  if (name == "gl-compute") return mlp_gl::make_gl_backend(Method::compute, request.passes);
+  if (name != "cuda") throw UsageError("there is no back end named " + name);
+#ifdef TEXELNET_HAS_CUDA
+  return cuda::make_cuda_backend(request.precision);
+#else
+  throw Unavailable("this build has no CUDA; install toolkit 12 or newer, and build again");
+#endif
+}
+
+/// An activation costs about as much as eight multiply-adds.
+double work_per_vector(const mlp::Network& network) {
+  return double(network.weight_count() + 8 * (network.parameter_count() - network.weight_count()));
+}
+
+}  // namespace
+
+const std::vector<std::string>& names() {
+  static const std::vector<std::string> all{"gl-passes", "gl-fragment", "gl-compute", "cuda",
+                                            "cpu"};
+  return all;
+}
+
+const std::vector<Path>& paths() {
+  static const std::vector<Path> all = [] {
+    std::vector<Path> list;
+    for (const std::string& name : names()) {
+      list.push_back({name == "cuda" ? "cuda fp32" : name, {name}});
+      if (name == "cuda") list.push_back({"cuda fp16", {name, mlp::Precision::fp16}});
+    }
+    return list;
+  }();
+  return all;
+}
+
+Job Job::pages(const mlp::ImageModel& model, Index pixels) {
+  return {double(pixels) * work_per_vector(model.network()), 2 * double(pixels), 0,
+          mlp_gl::can_fuse(model.network())};
+}
+
+Job Job::rows(const mlp::Network& network, Index rows) {
+  return {double(rows) * work_per_vector(network),
+          4 * double(rows) * double(network.inputs() + network.outputs()), 0,
+          mlp_gl::can_fuse(network)};
+}
+
+Job Job::training(const mlp::TrainingTask& task) {
+  Job job = rows(task.network, task.examples.size());
+  const auto epochs = double(task.options.epochs);
+  job.multiply_adds *= 4 * epochs;
+  job.launches =
+      epochs * double(task.steps_per_epoch()) * double(3 * task.network.layers().size() + 2);
+  job.fits_one_shader = false;  // Shaders do not train.
+  return job;
+}
+
+// Round figures from docs/performance.md, with the GPU's arithmetic put at a modest card's.
+std::vector<std::string> ranking(const Job& job, int cpu_threads) {
+  const double transfers = job.bytes / 8e9;
+  std::vector<std::pair<double, std::string>> estimates{
+      {job.multiply_adds / (40e9 * cpu_threads), "cpu"},
+      {0.3 + transfers + job.launches * 3e-6 + job.multiply_adds / 4e12, "cuda"}};
+  if (job.fits_one_shader) {
+    estimates.emplace_back(0.5 + transfers + job.multiply_adds / 1e12, "gl-compute");
+  }
+  std::ranges::sort(estimates);
+  std::vector<std::string> order;
+  for (const auto& [seconds, name] : estimates) {
+    order.push_back(name);
+    if (name == "cpu") break;
+  }
+  return order;
+}
+
+std::unique_ptr<mlp::Backend> open(const Request& request, const Job& job) {
+  if (request.name == "auto") {
+    for (const std::string& name : ranking(job, mlp::cpu_threads())) {
+      try {
+        std::unique_ptr<mlp::Backend> backend = open_named(name, request);
+        if (!backend->device().software) return backend;
+      } catch (const Unavailable&) {
+        continue;
+      }
+    }
+  }
+  if (request.precision == mlp::Precision::fp16 && request.name != "cuda") {
+    throw UsageError(fmt::format("only cuda runs in fp16; {} does not", request.name));
+  }
+  try {
+    return open_named(request.name, request);
+  } catch (const Unavailable& error) {
+    throw Unavailable(
+        fmt::format("the {} back end is unavailable: {}", request.name, error.what()));
+  }
+}
+
+}  // namespace texelnet::backends

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "mlp/trainer.h"
+#include "mlp_gl/gl_backend.h"
+
+/// Finds devices and picks a back end. No other code names them all.
+namespace texelnet::backends {
+
+/// Without "auto".
+const std::vector<std::string>& names();
+
+struct Request {
+  std::string name = "auto";
+  /// With "auto", fp16 is allowed rather than demanded.
+  mlp::Precision precision = mlp::Precision::fp32;
+  mlp_gl::PassOptions passes;
+};
+
+/// As much about a job as "auto" needs.
+struct Job {
+  double multiply_adds = 0;
+  double bytes = 0;     ///< to the device and back
+  double launches = 0;  ///< for training, which waits on many small kernels
+  bool fits_one_shader = false;
+
+  static Job pages(const mlp::ImageModel& model, Index pixels);
+  static Job rows(const mlp::Network& network, Index rows);
+  static Job training(const mlp::TrainingTask& task);
+};
+
+/// What "auto" tries, soonest done first and start-up included. The list ends with "cpu".
+std::vector<std::string> ranking(const Job& job, int cpu_threads);
+
+/// A back end that is named and missing throws `Unavailable`; there is no fallback.
+std::unique_ptr<mlp::Backend> open(const Request& request, const Job& job = {});
+
+/// One way to run a network, such as "cuda fp16".
+struct Path {
+  std::string label;
+  Request request;
+};
+
+/// Every back end, with `cuda` once for each precision.
+const std::vector<Path>& paths();
+
+}  // namespace texelnet::backends

@@ -1,0 +1,143 @@
+#include "bench/network_bench.h"
+
+#include <fmt/core.h>
+
+#include "core/progress.h"
+#include "mlp/reference.h"
+#include "mlp/tiling.h"
+
+namespace texelnet::bench {
+namespace {
+
+namespace reference = mlp::reference;
+
+std::vector<Report::Column> columns(std::vector<Report::Column> first) {
+  first.insert(first.end(), {{"path", "path"},
+                             {"seconds", "on device, ms", "{:.4g}", 1e3},
+                             {"spread", "spread", "{:.1f}%", 100},
+                             {"seconds_with_transfers", "with transfers, ms", "{:.4g}", 1e3},
+                             {"seconds_to_start", "start-up, ms", "{:.0f}", 1e3},
+                             {"error", "error", "{:.1e}"},
+                             {"method", "method"}});
+  return first;
+}
+
+/// Calls `time(backend, row)` for each path that is wanted and present.
+template <class Time>
+void for_each_path(Report& report, const Options& options, const Json& start, Time time) {
+  for (backends::Path path : backends::paths()) {
+    if (!options.wants(path.label)) continue;
+    path.request.passes = options.passes;
+    const Stopwatch since_start;
+    const std::unique_ptr<mlp::Backend> backend = report.open(path.request);
+    if (!backend) continue;
+    Json row = start;
+    row.update({{"path", path.label},
+                {"backend", backend->name()},
+                {"precision", name(backend->precision())}});
+    time(*backend, since_start, row);
+    report.add_row(row);
+  }
+}
+
+bool passes(Report& report, const mlp::Backend& backend, double error, Json& row) {
+  row["error"] = error;
+  const double tolerance = reference::tolerance(backend.precision());
+  if (error > tolerance) report.add_failure(row["path"], error, tolerance);
+  return error <= tolerance;
+}
+
+/// Repeats a few thousand random rows; drawing a billion normal numbers would take a minute.
+Matrix<float> random_rows(Index rows, Index columns, std::uint64_t seed) {
+  constexpr Index distinct = 4099;
+  Matrix<float> table(rows, columns);
+  Random random(seed);
+  for (Index row = 0; row < rows; ++row) {
+    if (row < distinct) {
+      std::ranges::generate(table.row(row), [&] { return random.normal(); });
+    } else {
+      std::ranges::copy(table.row(row - distinct), table.row(row).begin());
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+Report bench_extract(const mlp::ImageModel& model, GreyView page, const Options& options) {
+  Report report(fmt::format("A {} x {} page through {}", page.columns(), page.rows(),
+                            model.network().shape()),
+                columns({}));
+  const reference::Outputs expected =
+      reference::run(model, page, {0, 0, page.columns(), page.rows()});
+  for_each_path(
+      report, options, Json::object(),
+      [&](mlp::Backend& backend, const Stopwatch& since_start, Json& row) {
+        const std::unique_ptr<mlp::PageEngine> engine = backend.load(model);
+        row["seconds_to_start"] = since_start.seconds();
+        GreyImage mask(page.rows(), page.columns(), 1);
+        Matrix<float> probability(page.rows(), page.columns(), NAN);
+        mlp::run_page(*engine, model.reach(), page, {mask, probability});
+        row["method"] = engine->method();
+        if (!passes(report, backend, reference::largest_error(probability, expected), row)) return;
+
+        const auto whole = [&] { mlp::run_page(*engine, model.reach(), page, {mask, {}}); };
+        std::ranges::fill(mask.values(), 1);
+        whole();
+        const double tolerance = reference::tolerance(backend.precision());
+        if (reference::wrong_pixels(mask, expected, model.threshold(), tolerance) > 0) {
+          report.add_failure(fmt::format("the mask of {}", backend.name()), 1, tolerance);
+          return;
+        }
+        row["seconds_with_transfers"] = measure(wall_clock, whole, options.budget).median;
+        if (std::max(page.rows(), page.columns()) > engine->max_side()) {
+          report.add_note("A page of more than one tile has no time on the device alone.");
+          return;
+        }
+        add_timing(row, measure(
+                            clock_of(backend), [&] { engine->run(false); }, options.budget));
+      });
+  return report;
+}
+
+Report bench_mlp(const std::vector<std::vector<Index>>& shapes, Index rows,
+                 const Options& options) {
+  Report report(fmt::format("{} rows through ReLU networks", rows), columns({{"shape", "shape"}}));
+  for (const std::vector<Index>& sizes : shapes) {
+    std::vector activations(sizes.size() - 1, mlp::Activation::relu);
+    activations.back() = mlp::Activation::identity;
+    const mlp::Network network = mlp::random_network(sizes, activations, options.seed);
+    const Matrix<float> table = random_rows(rows, network.inputs(), options.seed);
+    const Index checked = std::min<Index>(rows, 1000);  // the last rows, where edges go wrong
+    const reference::Outputs expected =
+        reference::run(network, table.view().row_range(rows - checked, checked));
+
+    for_each_path(
+        report, options, {{"shape", network.shape()}},
+        [&](mlp::Backend& backend, const Stopwatch& since_start, Json& row) {
+          const std::unique_ptr<mlp::RowEngine> engine = backend.load(network);
+          row["seconds_to_start"] = since_start.seconds();
+          Matrix<float> outputs(rows, network.outputs(), NAN);
+          const auto whole = [&] { mlp::run_rows(*engine, table, outputs); };
+          whole();
+          row["method"] = engine->method();
+          const auto tail = outputs.view().row_range(rows - checked, checked);
+          if (!passes(report, backend, reference::largest_error(tail, expected), row)) return;
+          row["seconds_with_transfers"] = measure(wall_clock, whole, options.budget).median;
+
+          const Index resident = std::min(rows, engine->max_rows());
+          engine->upload(table.view().row_range(0, resident));
+          Timing timing = measure(
+              clock_of(backend), [&] { engine->run(); }, options.budget);
+          timing.median *= double(rows) / double(resident);
+          add_timing(row, timing);
+          if (resident < rows) {
+            report.add_note(
+                "Where the rows exceed one upload, the time on the device is scaled up from one.");
+          }
+        });
+  }
+  return report;
+}
+
+}  // namespace texelnet::bench

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "backends/backends.h"
+#include "bench/timing.h"
+
+namespace texelnet::bench {
+
+using Json = nlohmann::ordered_json;
+
+/// What every benchmark takes.
+struct Options {
+  std::vector<std::string> only;  ///< paths whose labels start with one of these; empty for all
+  double budget = 0.5;            ///< seconds for one measurement
+  std::uint64_t seed = 0;
+  mlp_gl::PassOptions passes;
+
+  bool wants(std::string_view label) const;
+};
+
+/// The result of a benchmark: rows of named values, and the machine that they came from.
+class Report {
+ public:
+  struct Column {
+    std::string key, heading;
+    std::string format = "{}";  ///< fmt's, for a number
+    double scale = 1;           ///< for display only; JSON and CSV keep SI units
+  };
+
+  Report(std::string title, std::vector<Column> columns);
+
+  void add_row(Json row) { rows_.push_back(std::move(row)); }
+  void add_note(std::string note);
+
+  /// A figure for the JSON object, beside the rows.
+  void add_fact(const std::string& key, Json value) { facts_[key] = std::move(value); }
+
+  /// Opens a back end and records its hardware. Returns null, with a note, if it is missing.
+  std::unique_ptr<mlp::Backend> open(const backends::Request& request);
+
+  /// Records a result that is outside its tolerance. It gets no time, and fails the command.
+  void add_failure(const std::string& what, double error, double tolerance);
+  const std::vector<std::string>& failures() const { return failures_; }
+
+  const std::string& title() const { return title_; }
+  const std::vector<Json>& rows() const { return rows_; }
+
+  /// For the terminal; it is valid Markdown too.
+  std::string text() const;
+  std::string csv() const;
+  Json json() const;
+
+ private:
+  std::string title_;
+  std::vector<Column> columns_;
+  std::vector<Json> rows_;
+  std::vector<std::string> notes_, failures_;
+  Json devices_ = Json::array(), facts_ = Json::object();
+};
+
+/// Adds "seconds", "spread" and "samples".
+void add_timing(Json& row, const Timing& timing);
+
+Clock clock_of(mlp::Backend& backend);
+
+}  // namespace texelnet::bench

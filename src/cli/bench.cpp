@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "bench/network_bench.h"
+#include "command.h"
+#include "core/error.h"
+#include "core/strings.h"
+#include "io/bundled.h"
+#include "io/image.h"
+#include "io/model_file.h"
+
+namespace texelnet::cli {
+namespace {
+
+struct Arguments {
+  bench::Options options;
+  std::string csv;
+  std::string page, model = "paper";
+  std::vector<std::string> shapes;
+  Index rows = 1'000'000;
+
+  GreyImage read_page() const {
+    return (page.empty() ? io::decode_page(io::bundled_page()) : io::read_page(page)).grey;
+  }
+};
+
+/// Reads "16-64-3" or "30x41x1000".
+std::vector<Index> parse_shape(std::string_view text) {
+  std::vector<Index> sizes;
+  for (const std::string_view word : split(text, "-xX")) {
+    const char* end = word.data() + word.size();
+    if (std::from_chars(word.data(), end, sizes.emplace_back()).ptr != end || sizes.back() < 1 ||
+        sizes.back() > 100'000'000) {
+      sizes.clear();
+      break;
+    }
+  }
+  if (sizes.size() < 2) throw UsageError(fmt::format("{} is no shape; see --help", excerpt(text)));
+  return sizes;
+}
+
+bench::Report extract(const Arguments& arguments) {
+  return bench::bench_extract(io::read_image_model(arguments.model), arguments.read_page(),
+                              arguments.options);
+}
+
+bench::Report mlp(const Arguments& arguments) {
+  std::vector<std::vector<Index>> shapes;
+  std::ranges::transform(arguments.shapes, std::back_inserter(shapes), parse_shape);
+  if (shapes.empty()) shapes = {{16, 64, 64, 3}, {64, 128, 128, 10}, {784, 256, 10}};
+  return bench::bench_mlp(shapes, arguments.rows, arguments.options);
+}
+
+template <bench::Report (*Benchmark)(const Arguments&)>
+void run(const Arguments& arguments, Console& console) {
+  if (!arguments.csv.empty()) io::require_writable(arguments.csv);
+  const bench::Report report = Benchmark(arguments);
+  if (report.rows().empty()) throw Error("nothing was timed: no path that was asked for runs here");
+  console.result(report.json(), report.text());
+  if (!arguments.csv.empty()) io::write_file(arguments.csv, report.csv());
+  if (!report.failures().empty())
+    throw Error(fmt::format("{}", fmt::join(report.failures(), "; ")));
+}
+
+template <bench::Report (*Benchmark)(const Arguments&)>
+auto add(const Command& parent, const std::string& name, const std::string& help) {
+  const auto added = parent.add(name, help, run<Benchmark>);
+  const auto& [command, arguments] = added;
+  command
+      .option("--only", arguments.options.only,
+              "Paths whose names start with these, such as cuda,gl")
+      .comma_separated();
+  command.option("--budget", arguments.options.budget, "Seconds for one measurement")
+      .between(0, 3600);
+  command.option("--csv", arguments.csv, "Also write the table to this file");
+  return added;
+}
+
+}  // namespace
+
+void add_bench(const Command& parent) {
+  {
+    const auto [command, arguments] = add<extract>(parent, "extract", "One page on every back end");
+    command.option("page", arguments.page, "An image (the bundled page)");
+    command.option("-m,--model", arguments.model, "A bundled model's name, or a file");
+    command.pass_options(arguments.options.passes);
+  }
+  {
+    const auto [command, arguments] = add<mlp>(parent, "mlp", "A table on every back end");
+    command.option("--shape", arguments.shapes, "Networks such as 16-64-64-3 (three usual ones)")
+        .comma_separated();
+    command.option("--rows", arguments.rows, "Rows in the table").between(1, 1e8);
+    command.option("--seed", arguments.options.seed, "For the weights and the rows");
+  }
+}
+
+}  // namespace texelnet::cli

@@ -1,0 +1,101 @@
+#include "command.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+namespace texelnet::cli {
+
+Command Command::group(const std::string& name, const std::string& help) const {
+  return {*app_->add_subcommand(name, help)->require_subcommand(1), *console_};
+}
+
+Command Command::leaf(const std::string& name, const std::string& help,
+                      std::function<void()> run) const {
+  CLI::App& app = *app_->add_subcommand(name, help)->callback(std::move(run));
+  app.add_flag("--json", console_->json, "Print the result as one JSON object")->group("Output");
+  app.add_flag("-q,--quiet", console_->quiet, "Print no notes and no progress")->group("Output");
+  return {app, *console_};
+}
+
+const Command::Option& Command::Option::required() const {
+  option_->required();
+  return *this;
+}
+
+const Command::Option& Command::Option::one_of(const std::vector<std::string>& choices) const {
+  option_->transform(CLI::IsMember(choices, CLI::ignore_case));
+  return *this;
+}
+
+const Command::Option& Command::Option::between(double least, double most) const {
+  option_->check([=](const std::string& text) {
+    const double value = std::strtod(text.c_str(), nullptr);
+    return value >= least && value <= most
+               ? ""
+               : fmt::format("{} is not between {} and {}", text, least, most);
+  });
+  return *this;
+}
+
+const Command::Option& Command::Option::comma_separated() const {
+  option_->delimiter(',');
+  return *this;
+}
+
+template <class T>
+Command::Option Command::option(const std::string& name, T& value, const std::string& help) const {
+  CLI::Option* option = app_->add_option(name, value, help);
+  if (value != T{}) option->capture_default_str();
+  // A list's option takes one word each time, so that it cannot swallow the positional arguments.
+  if (name.starts_with('-')) option->allow_extra_args(false);
+  return Option(option);
+}
+
+// clang-format off
+template Command::Option Command::option(const std::string&, std::string&, const std::string&) const;
+template Command::Option Command::option(const std::string&, Index&, const std::string&) const;
+template Command::Option Command::option(const std::string&, std::uint64_t&, const std::string&) const;
+template Command::Option Command::option(const std::string&, float&, const std::string&) const;
+template Command::Option Command::option(const std::string&, double&, const std::string&) const;
+template Command::Option Command::option(const std::string&, std::vector<std::string>&, const std::string&) const;
+template Command::Option Command::option(const std::string&, std::vector<Index>&, const std::string&) const;
+// clang-format on
+
+void Command::flag(const std::string& name, bool& value, const std::string& help) const {
+  app_->add_flag(name, value, help);
+}
+
+void Command::backend_options(backends::Request& request) const {
+  std::vector<std::string> names = backends::names();
+  names.insert(names.begin(), "auto");
+  option("-b,--backend", request.name, "auto takes whichever finishes first").one_of(names);
+  const auto set_precision = [&request](const std::string& text) {
+    request.precision = text == "fp16" ? mlp::Precision::fp16 : mlp::Precision::fp32;
+  };
+  Option(app_->add_option_function<std::string>("--precision", set_precision,
+                                                "fp16 uses the tensor cores of cuda"))
+      .one_of({"fp32", "fp16"});
+  pass_options(request.passes);
+}
+
+void Command::pass_options(mlp_gl::PassOptions& passes) const {
+  option("--texture-width", passes.texture_width, "gl-passes: the width of texture X")
+      .between(1, 1 << 20);
+  flag("--paper-arrangement", passes.paper_arrangement,
+       "gl-passes: build X on the host, and give the activation its own pass");
+}
+
+Json describe(const mlp::Backend& backend) {
+  return {{"backend", backend.name()},
+          {"precision", name(backend.precision())},
+          {"device", backend.device().name}};
+}
+
+std::string describe(const mlp::Backend& backend, std::string_view method) {
+  return fmt::format("{}{} ({}{}{})", backend.name(),
+                     backend.precision() == mlp::Precision::fp16 ? " fp16" : "",
+                     backend.device().name, method.empty() ? "" : "; ", method);
+}
+
+}  // namespace texelnet::cli

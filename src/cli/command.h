@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "backends/backends.h"
+#include "console.h"
+#include "io/files.h"
+
+namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's name
+class App;
+class Option;
+}  // namespace CLI
+
+namespace texelnet::cli {
+
+/// Declares a command and its options. CLI11 is slow to compile, so only this class and `main`
+/// include it. A name with no dashes is a positional argument.
+class Command {
+ public:
+  Command(CLI::App& app, Console& console) : app_(&app), console_(&console) {}
+
+  /// A command that only holds others.
+  Command group(const std::string& name, const std::string& help) const;
+
+  /// A command with --json and --quiet. Its arguments live as long as the program.
+  template <class Arguments>
+  std::pair<Command, Arguments&> add(const std::string& name, const std::string& help,
+                                     void (*run)(const Arguments&, Console&)) const {
+    auto arguments = std::make_shared<Arguments>();
+    return {leaf(name, help, [=, console = console_] { run(*arguments, *console); }), *arguments};
+  }
+
+  /// Refines the option that was just declared.
+  class Option {
+   public:
+    explicit Option(CLI::Option* option) : option_(option) {}
+    const Option& required() const;
+    const Option& one_of(const std::vector<std::string>& choices) const;
+    const Option& between(double least, double most) const;
+    /// A list may be given as "a,b".
+    const Option& comma_separated() const;
+
+   private:
+    CLI::Option* option_;
+  };
+
+  /// The value that `value` holds now is the default. command.cpp lists the types.
+  template <class T>
+  Option option(const std::string& name, T& value, const std::string& help) const;
+  void flag(const std::string& name, bool& value, const std::string& help) const;
+
+  /// --backend, --precision and the options of gl-passes.
+  void backend_options(backends::Request& request) const;
+  void pass_options(mlp_gl::PassOptions& passes) const;
+
+ private:
+  Command leaf(const std::string& name, const std::string& help, std::function<void()> run) const;
+
+  CLI::App* app_;
+  Console* console_;
+};
+
+/// "backend", "precision" and "device".
+Json describe(const mlp::Backend& backend);
+
+/// For example "cuda fp16 (NVIDIA H100; fused)".
+std::string describe(const mlp::Backend& backend, std::string_view method);
+
+// One for each file.
+void add_extract(const Command& parent);
+void add_score(const Command& parent);
+void add_mlp_run(const Command& parent);
+void add_mlp_train(const Command& parent);
+void add_mlp_info(const Command& parent);
+void add_bench(const Command& parent);
+void add_devices(const Command& parent);
+
+}  // namespace texelnet::cli

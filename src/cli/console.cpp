@@ -1,0 +1,59 @@
+#include "console.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace texelnet::cli {
+
+std::string printable(std::string_view text) {
+  std::string line(text);
+  std::ranges::replace_if(
+      line, [](unsigned char letter) { return letter < ' ' || letter == 127; }, ' ');
+  return line;
+}
+
+Console::Console() : messages_(stderr) {
+  if (std::FILE* nowhere = std::fopen("/dev/null", "w")) stderr = nowhere;
+}
+
+void Console::print_line(std::string_view text) {
+  fmt::print(messages_, "{}{}\n", std::exchange(bar_shown_, false) ? "\r\33[K" : "",
+             printable(text));
+}
+
+void Console::note(std::string_view text) {
+  if (!quiet) print_line(text);
+}
+
+void Console::error(std::string_view text) { print_line(fmt::format("texelnet: {}", text)); }
+
+Progress Console::progress(std::string label) {
+  if (quiet || isatty(fileno(messages_)) == 0) return {};
+  return [this, label = std::move(label), watch = Stopwatch(), drawn = 0.0](Index done,
+                                                                            Index total) mutable {
+    if (done == total) {
+      if (std::exchange(bar_shown_, false)) fmt::print(messages_, "\r\33[K");
+    } else if (watch.seconds() - drawn > 0.1) {
+      drawn = watch.seconds();
+      bar_shown_ = true;
+      fmt::print(messages_, "\r\33[K{} [{:<20}] {:2}% {:.0f} s left  {}", label,
+                 std::string(20 * done / total, '#'), 100 * done / total,
+                 drawn * double(total - done) / double(done), status_);
+    }
+  };
+}
+
+void Console::result(const Json& object, std::string_view text) {
+  if (json) {
+    fmt::print("{}\n", object.dump(-1, ' ', false, Json::error_handler_t::replace));
+  } else {
+    fmt::print("{}", text);
+  }
+}
+
+void Console::summary(const Json& object, std::string_view text) {
+  note(text);
+  result(object, "");
+}
+
+}  // namespace texelnet::cli

@@ -1,0 +1,57 @@
+#include <fmt/format.h>
+
+#include "command.h"
+#include "io/model_file.h"
+
+namespace texelnet::cli {
+namespace {
+
+struct Arguments {
+  std::string model;
+};
+
+void run(const Arguments& arguments, Console& console) {
+  const io::MlpModel model = io::read_model(arguments.model);
+  const mlp::Network& network = model.network;
+  Json result{{"kind", "mlp"},
+              {"shape", network.shape()},
+              {"inputs", network.inputs()},
+              {"outputs", network.outputs()},
+              {"parameters", network.parameter_count()}};
+  std::string text =
+      fmt::format("{} network, {} parameters\n", network.shape(), network.parameter_count());
+  for (const mlp::Layer& layer : network.layers()) {
+    result["layers"].push_back({{"inputs", layer.inputs()},
+                                {"units", layer.units()},
+                                {"activation", name(layer.activation)}});
+    text += fmt::format("  {} -> {}, {}\n", layer.inputs(), layer.units(), name(layer.activation));
+  }
+
+  const auto add_names = [&](const char* key, const char* label,
+                             const std::vector<std::string>& names) {
+    if (names.empty()) return;
+    result[key] = names;
+    text += printable(fmt::format("{}: {}", label, fmt::join(names, ", "))) + "\n";
+  };
+  add_names("input_names", "inputs", model.names.inputs);
+  add_names("output_names", "outputs", model.names.outputs);
+  add_names("classes", "classes", model.names.classes);
+
+  if (model.image) {
+    for (const mlp::Tap& tap : model.image->taps())
+      result["taps"].push_back({tap.plane, tap.x, tap.y});
+    result["threshold"] = model.image->threshold();
+    text += fmt::format("for pages: {} taps within {} pixels; text above {}\n",
+                        model.image->taps().size(), model.image->reach(), model.image->threshold());
+  }
+  console.result(result, text);
+}
+
+}  // namespace
+
+void add_mlp_info(const Command& parent) {
+  const auto [command, arguments] = parent.add("info", "Describe a model", run);
+  command.option("model", arguments.model, "A bundled model's name, or a file").required();
+}
+
+}  // namespace texelnet::cli

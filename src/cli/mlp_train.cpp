@@ -1,0 +1,247 @@
+#include <fmt/core.h>
+
+#include "command.h"
+#include "core/error.h"
+#include "io/checkpoint_file.h"
+#include "io/image_folders.h"
+#include "io/table_examples.h"
+#include "text/page_samples.h"
+
+namespace texelnet::cli {
+namespace {
+
+using mlp::Activation;
+
+/// A zero or an empty value means that the default follows from the data.
+struct Arguments {
+  std::string data, output, labels, masks, task = "auto", activations, checkpoint;
+  io::ExampleColumns columns;
+  std::vector<Index> hidden;
+  Index radius = 5;
+  float threshold = 0.5F;
+  text::Sampling sampling;
+  mlp::TrainingOptions options{.epochs = 0, .batch_size = 0};
+  bool resume = false;
+  backends::Request request;
+};
+
+/// The data, a network to start from, and how to make a model of the trained one.
+struct Problem {
+  mlp::Dataset data;
+  mlp::Network start;
+  std::function<io::MlpModel(const mlp::Network&)> make_model;
+};
+
+std::vector<Activation> given_activations(const Arguments& arguments) {
+  if (arguments.activations.empty()) return {};
+  try {
+    return mlp::parse_activations(arguments.activations);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+/// The user's choices, with the defaults where there are none. Layers of no units are dropped.
+mlp::Network first_network(const Arguments& arguments, Index inputs, Index outputs,
+                           std::vector<Index> sizes, Activation hidden, Activation last) {
+  if (!arguments.hidden.empty()) sizes = arguments.hidden;
+  std::erase(sizes, 0);
+  std::vector<Activation> activations = given_activations(arguments);
+  if (activations.empty()) {
+    activations.assign(sizes.size(), hidden);
+    activations.push_back(last);
+  } else if (arguments.hidden.empty()) {
+    sizes.resize(activations.size() - 1, sizes[0]);
+  }
+  sizes.insert(sizes.begin(), inputs);
+  sizes.push_back(outputs);
+  return mlp::random_network(sizes, activations, arguments.options.seed);
+}
+
+Problem page_problem(const Arguments& arguments, Console& console) {
+  const std::vector<mlp::Tap> taps = mlp::star_taps(int(arguments.radius));
+  const auto make_model = [taps, threshold = arguments.threshold](const mlp::Network& network) {
+    return io::MlpModel(mlp::ImageModel({mlp::Plane::grey}, taps, network, threshold));
+  };
+  const mlp::Network start =
+      first_network(arguments, std::ssize(taps), 1, {30}, Activation::sigmoid, Activation::sigmoid);
+  make_model(start);  // Refuses an unfit network now, not after training.
+
+  const std::vector<io::ImagePair> pairs =
+      io::pair_images(arguments.data, arguments.masks.empty() ? arguments.data : arguments.masks);
+  text::Sampling sampling = arguments.sampling;
+  sampling.seed = arguments.options.seed;
+  return {text::sample_pages([&](Index i) { return io::read_pair(pairs[i]); }, std::ssize(pairs),
+                             taps, sampling, console.progress("reading pages")),
+          start, make_model};
+}
+
+io::TableExamples read_examples(const Arguments& arguments) {
+  io::ExampleColumns columns = arguments.columns;
+  const std::vector<Activation> activations = given_activations(arguments);
+  if (arguments.task != "auto") {
+    columns.task = arguments.task == "classify" ? io::Task::classify : io::Task::regress;
+  } else if (!activations.empty() && activations.back() == Activation::identity) {
+    columns.task = io::Task::regress;
+  }
+  const io::Table table = io::read_table(arguments.data);
+  if (arguments.labels.empty()) return io::table_examples(table, nullptr, columns);
+  const io::Table labels = io::read_table(arguments.labels);
+  return io::table_examples(table, &labels, columns);
+}
+
+Problem table_problem(const Arguments& arguments, Console& console) {
+  io::TableExamples examples = read_examples(arguments);
+  const bool classify = !examples.names.classes.empty();
+  const mlp::Network start =
+      first_network(arguments, examples.inputs.columns(), examples.targets.columns(), {64, 64},
+                    Activation::relu, classify ? Activation::softmax : Activation::identity);
+  const Activation last = start.layers().back().activation;
+  if ((last == Activation::sigmoid || last == Activation::softmax) &&
+      std::ranges::any_of(examples.targets.values(), [](float t) { return t < 0 || t > 1; })) {
+    throw FileError(arguments.data,
+                    fmt::format("a {} output needs targets from 0 to 1", name(last)));
+  }
+  console.note(classify ? fmt::format("classifying into {} classes", start.outputs())
+                        : "regressing; --task classify treats the target as classes");
+
+  mlp::Dataset data = mlp::split_dataset(std::move(examples.inputs), std::move(examples.targets),
+                                         arguments.sampling.validation, arguments.options.seed);
+  const mlp::Scaling inputs = mlp::standardise(data.inputs, data.training().size());
+  const mlp::Scaling outputs = last == Activation::identity
+                                   ? mlp::standardise(data.targets, data.training().size())
+                                   : mlp::Scaling{};
+  return {std::move(data), start, [=, names = examples.names](const mlp::Network& network) {
+            return io::MlpModel(mlp::absorb_scaling(network, inputs, outputs), names);
+          }};
+}
+
+mlp::TrainingTask make_task(const Problem& problem, const mlp::TrainingOptions& options) {
+  mlp::TrainingTask task{problem.start, problem.data.training(), options};
+  if (options.batch_size == 0)
+    task.options.batch_size = task.examples.size() > 100'000 ? 1024 : 128;
+  if (options.epochs == 0) task.options.epochs = std::max<Index>(20, 2000 / task.steps_per_epoch());
+  return task;
+}
+
+std::string describe(const mlp::Evaluation& evaluation) {
+  return fmt::format("validation loss {:.4g}", evaluation.loss) +
+         (evaluation.accuracy ? fmt::format(", accuracy {:.1f}%", 100 * *evaluation.accuracy) : "");
+}
+
+mlp::Checkpoint train(mlp::Backend& backend, const mlp::TrainingTask& task,
+                      const mlp::Examples& validation, const io::Path& checkpoint, bool resume,
+                      Console& console) {
+  std::optional<mlp::Checkpoint> resumed;
+  if (resume) {
+    resumed = io::read_checkpoint(checkpoint, task);
+    console.note(
+        fmt::format("resuming after epoch {}", resumed->state.steps / task.steps_per_epoch()));
+  }
+  const std::string fingerprint = io::fingerprint(task);
+  Stopwatch since_saved;
+  const auto after_epoch = [&](const mlp::Checkpoint& run, const mlp::Evaluation& evaluation) {
+    const Index epoch = run.state.steps / task.steps_per_epoch();
+    if (validation.size() > 0) console.set_status(describe(evaluation));
+    if (epoch == 1 || epoch == task.options.epochs || since_saved.seconds() > 1) {
+      io::write_checkpoint(checkpoint, run, fingerprint);
+      since_saved = {};
+    }
+  };
+  return mlp::train(backend, task, validation, std::move(resumed),
+                    {console.progress("training"), after_epoch});
+}
+
+void run(const Arguments& arguments, Console& console) {
+  const Stopwatch total;
+  const io::Path checkpoint =
+      arguments.checkpoint.empty() ? arguments.output + ".checkpoint" : arguments.checkpoint;
+  for (const io::Path& output : {io::Path(arguments.output), checkpoint}) {
+    io::require_writable(output);
+    for (const io::Path input : {arguments.data, arguments.labels, arguments.masks}) {
+      io::require_distinct(input, output);
+    }
+  }
+  const bool pages = !arguments.masks.empty() || is_directory(io::Path(arguments.data));
+  const Problem problem =
+      pages ? page_problem(arguments, console) : table_problem(arguments, console);
+  const mlp::TrainingTask task = make_task(problem, arguments.options);
+  const mlp::Examples validation = problem.data.validation();
+
+  const auto backend = backends::open(arguments.request, backends::Job::training(task));
+  const mlp::Checkpoint run =
+      train(*backend, task, validation, checkpoint, arguments.resume, console);
+  const mlp::Network best = task.network.with_parameters(run.best_parameters);
+  io::write_model(arguments.output, problem.make_model(best));
+  if (arguments.checkpoint.empty()) remove(checkpoint);
+
+  Json result = cli::describe(*backend);
+  result.update({{"shape", best.shape()},
+                 {"examples", task.examples.size()},
+                 {"validation_examples", validation.size()},
+                 {"epochs", run.state.steps / task.steps_per_epoch()},
+                 {"best_epoch", run.best_epoch},
+                 {"training_loss", mlp::evaluate(*backend, best, task.examples).loss}});
+  std::string text = fmt::format("{}: {} from epoch {} of {}", arguments.output, best.shape(),
+                                 run.best_epoch, result["epochs"].get<Index>());
+  if (validation.size() > 0) {
+    const mlp::Evaluation evaluation = mlp::evaluate(*backend, best, validation);
+    result["validation_loss"] = evaluation.loss;
+    if (evaluation.accuracy) result["accuracy"] = *evaluation.accuracy;
+    text += "; " + describe(evaluation);
+  }
+  result["seconds"] = total.seconds();
+  console.summary(result, fmt::format("{}; {:.1f} s on {}", text, total.seconds(),
+                                      cli::describe(*backend, "")));
+}
+
+}  // namespace
+
+void add_mlp_train(const Command& parent) {
+  const auto [command, a] =
+      parent.add("train", "Train a network on a table, or on pages and masks", run);
+  command.option("data", a.data, "A table; or a page, or a folder of pages").required();
+  command.option("-o,--output", a.output, "The model").required();
+  command
+      .option("--target", a.columns.targets,
+              "Tables: the columns to predict, by name or number (the last)")
+      .comma_separated();
+  command.option("--labels", a.labels, "Tables: take the targets from this file");
+  command.option("--ignore", a.columns.ignored, "Tables: columns to leave out").comma_separated();
+  command.option("--task", a.task, "Tables: auto classifies words, or up to 32 whole numbers")
+      .one_of({"auto", "classify", "regress"});
+  command.option("--masks", a.masks, "Pages: their masks (NAME_gt beside each page)");
+  command.option("--radius", a.radius, "Pages: taps along each of the eight directions")
+      .between(0, mlp::ImageModel::max_reach);
+  command.option("--threshold", a.threshold, "Pages: text is where the output exceeds this")
+      .between(0, 1);
+  command.option("--samples", a.sampling.samples, "Pages: how many pixels to learn from")
+      .between(1, 1e8);
+  command
+      .option("--hidden", a.hidden, "Units in each hidden layer; 0 for none (64,64; for pages 30)")
+      .comma_separated()
+      .between(0, 65536);
+  command.option("--activations", a.activations,
+                 "One for each layer, the last included, such as relu,softmax");
+  command.option("--epochs", a.options.epochs, "Passes over the data (20, or more for little data)")
+      .between(1, 1e9);
+  command
+      .option("--batch-size", a.options.batch_size,
+              "Examples in a step (128; 1024 past 100,000 examples)")
+      .between(1, 1 << 20);
+  command.option("--learning-rate", a.options.learning_rate, "Adam's rate at the start")
+      .between(1e-9, 10);
+  command.option("--weight-decay", a.options.weight_decay, "As in AdamW").between(0, 10);
+  command
+      .option("--validation", a.sampling.validation,
+              "The share that is held out to pick the best epoch")
+      .between(0, 0.9);
+  command.option("--checkpoint", a.checkpoint,
+                 "Keep the checkpoint in this file (MODEL.checkpoint, removed at the end)");
+  command.flag("--resume", a.resume, "Go on from the checkpoint");
+  command.option("--seed", a.options.seed, "For the first weights, the split and the order");
+  command.option("-b,--backend", a.request.name, "auto takes whichever finishes first")
+      .one_of({"auto", "cuda", "cpu"});
+}
+
+}  // namespace texelnet::cli

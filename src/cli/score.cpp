@@ -1,0 +1,56 @@
+#include "text/score.h"
+
+#include <fmt/core.h>
+
+#include "command.h"
+#include "io/image_folders.h"
+
+namespace texelnet::cli {
+namespace {
+
+struct Arguments {
+  std::string mask, truth;
+};
+
+Json to_json(const text::Score& score) {
+  return {{"f_measure", score.f_measure}, {"precision", score.precision}, {"recall", score.recall}};
+}
+
+std::string to_text(const text::Score& score, std::string_view name) {
+  return fmt::format("F-measure {:6.2f}  precision {:6.2f}  recall {:6.2f}  {}\n", score.f_measure,
+                     score.precision, score.recall, printable(name));
+}
+
+void run(const Arguments& arguments, Console& console) {
+  const std::vector<io::ImagePair> pairs = io::pair_images(arguments.mask, arguments.truth);
+  const auto count = double(pairs.size());
+  text::Score mean;
+  Json pages = Json::array();
+  std::string text;
+  for (const io::ImagePair& pair : pairs) {
+    const auto [mask, truth] = io::read_pair(pair);
+    const text::Score score = text::score(mask, truth);
+    mean.f_measure += score.f_measure / count;
+    mean.precision += score.precision / count;
+    mean.recall += score.recall / count;
+    pages.push_back(to_json(score));
+    pages.back()["mask"] = pair.image.string();
+    text += to_text(score, pair.image.string());
+  }
+  if (pairs.size() > 1) text += to_text(mean, fmt::format("mean of {} pages", pairs.size()));
+  Json result = to_json(mean);
+  result["pages"] = pages;
+  console.result(result, text);
+}
+
+}  // namespace
+
+void add_score(const Command& parent) {
+  const auto [command, arguments] = parent.add("score", "Compare masks with their truth", run);
+  command.option("mask", arguments.mask, "A mask, or a folder of them").required();
+  command
+      .option("truth", arguments.truth, "The truth, or a folder with NAME or NAME_gt for each mask")
+      .required();
+}
+
+}  // namespace texelnet::cli

@@ -1,0 +1,1 @@
+texelnet_module(core SOURCES error.cpp strings.cpp PRIVATE fmt::fmt)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace texelnet {
+
+/// Lowers ASCII letters only.
+std::string lower_case(std::string_view text);
+
+std::string_view trim(std::string_view text);
+
+/// The trimmed pieces between any of the `separators`, empty ones included.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// Text from a file, quoted and cut short enough for an error message.
+std::string excerpt(std::string_view text);
+
+}  // namespace texelnet

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <glad/gl.h>
+
+#include <glm/vec2.hpp>
+#include <span>
+#include <utility>
+
+#include "core/matrix.h"
+
+namespace texelnet::gl {
+
+/// The move-only owner of a GL name.
+class Object {
+ public:
+  Object() = default;
+  Object(Object&& other) noexcept { swap(other); }
+  Object& operator=(Object&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~Object() {
+    if (id_ != 0) destroy_(id_);
+  }
+
+  GLuint id() const { return id_; }
+
+ protected:
+  Object(GLuint id, void (*destroy)(GLuint)) : id_(id), destroy_(destroy) {}
+
+ private:
+  void swap(Object& other) noexcept {
+    std::swap(id_, other.id_);
+    std::swap(destroy_, other.destroy_);
+  }
+
+  GLuint id_ = 0;
+  void (*destroy_)(GLuint) = nullptr;
+};
+
+/// One level, sampled at the nearest texel and clamped to its edges.
+class Texture : public Object {
+ public:
+  Texture() = default;
+  Texture(GLenum format, glm::ivec2 size);
+  /// An array texture.
+  Texture(GLenum format, glm::ivec2 size, int layers);
+
+  glm::ivec2 size() const { return size_; }
+
+  void write(GreyView pixels);
+  /// RGBA texels, four floats each, from the corner of the first layer.
+  void write(MatrixView<const float> texels);
+
+  void read(const Rect& part, MatrixView<std::uint8_t> pixels) const;
+  void read(const Rect& part, MatrixView<float> pixels) const;
+
+ private:
+  Texture(GLenum target, glm::ivec2 size, int layers, GLenum format);
+
+  glm::ivec2 size_{0};
+  bool layered_ = false;
+};
+
+/// A shader storage buffer.
+class Buffer : public Object {
+ public:
+  Buffer();
+
+  /// Grows to at least this size; the contents are then unspecified.
+  void reserve(Index bytes);
+
+  void write(std::span<const std::byte> bytes);
+  void write(MatrixView<const float> rows);
+  void read(MatrixView<float> rows) const;
+  void bind(GLuint binding) const;
+
+ private:
+  Index capacity_ = 0;
+};
+
+class Framebuffer : public Object {
+ public:
+  Framebuffer() = default;
+
+  /// Output i of the shader goes to `textures[i]`.
+  static Framebuffer of_textures(std::span<const GLuint> textures);
+  /// Output i of the shader goes to layer i.
+  static Framebuffer of_layers(const Texture& texture, int layers);
+  /// For shaders that write only to buffers.
+  static Framebuffer without_targets(glm::ivec2 size);
+
+ private:
+  explicit Framebuffer(GLuint id);
+  void enable_targets(int count) const;
+};
+
+class VertexArray : public Object {
+ public:
+  VertexArray();
+};
+
+/// Measures elapsed time.
+class Query : public Object {
+ public:
+  Query();
+};
+
+}  // namespace texelnet::gl

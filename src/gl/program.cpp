@@ -1,0 +1,88 @@
+#include "gl/program.h"
+
+#include <string>
+
+#include "core/error.h"
+
+namespace texelnet::gl {
+namespace {
+
+void delete_program(GLuint id) { glDeleteProgram(id); }
+
+template <class GetLog>
+std::string first_line_of_log(GetLog get_log, GLuint object) {
+  std::string log(512, '\0');
+  get_log(object, GLsizei(log.size()), nullptr, log.data());
+  return log.substr(0, std::min(log.find('\n'), log.find('\0')));
+}
+
+}  // namespace
+
+Program::Program(Sources vertex, Sources fragment) : Object(glCreateProgram(), delete_program) {
+  attach(GL_VERTEX_SHADER, vertex);
+  attach(GL_FRAGMENT_SHADER, fragment);
+  link();
+}
+
+Program::Program(Sources compute) : Object(glCreateProgram(), delete_program) {
+  attach(GL_COMPUTE_SHADER, compute);
+  link();
+}
+
+void Program::attach(GLenum stage, Sources sources) const {
+  std::string text = "#version 450 core\n";
+  for (const std::string_view source : sources) text += source;
+  const char* pointer = text.c_str();
+
+  const GLuint shader = glCreateShader(stage);
+  glAttachShader(id(), shader);
+  glDeleteShader(shader);  // The program keeps it alive.
+  glShaderSource(shader, 1, &pointer, nullptr);
+  glCompileShader(shader);
+  GLint compiled = GL_FALSE;
+  glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+  if (compiled == GL_FALSE) {
+    throw Error("OpenGL refused a shader: " + first_line_of_log(glGetShaderInfoLog, shader));
+  }
+}
+
+void Program::link() const {
+  glLinkProgram(id());
+  GLint linked = GL_FALSE;
+  glGetProgramiv(id(), GL_LINK_STATUS, &linked);
+  if (linked == GL_FALSE) {
+    throw Error("OpenGL refused a program: " + first_line_of_log(glGetProgramInfoLog, id()));
+  }
+}
+
+const Program& Program::set(const char* name, int value) const {
+  glProgramUniform1i(id(), glGetUniformLocation(id(), name), value);
+  return *this;
+}
+
+const Program& Program::set(const char* name, float value) const {
+  glProgramUniform1f(id(), glGetUniformLocation(id(), name), value);
+  return *this;
+}
+
+const Program& Program::set(const char* name, glm::ivec2 value) const {
+  glProgramUniform2i(id(), glGetUniformLocation(id(), name), value.x, value.y);
+  return *this;
+}
+
+const Program& Program::set(const char* name, glm::vec2 value) const {
+  glProgramUniform2f(id(), glGetUniformLocation(id(), name), value.x, value.y);
+  return *this;
+}
+
+const Program& Program::sample(const char* name, int unit, GLuint texture) const {
+  glBindTextureUnit(unit, texture);
+  return set(name, unit);
+}
+
+void Program::dispatch(glm::ivec2 groups) const {
+  glUseProgram(id());
+  glDispatchCompute(groups.x, groups.y, 1);
+}
+
+}  // namespace texelnet::gl

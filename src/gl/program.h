@@ -1,0 +1,36 @@
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+
+#include "gl/objects.h"
+
+namespace texelnet::gl {
+
+/// The pieces of one shader, in order. They follow a `#version 450 core` line.
+using Sources = std::initializer_list<std::string_view>;
+
+/// A linked program. Setters take a uniform's name, and chain.
+class Program : public Object {
+ public:
+  Program() = default;
+  Program(Sources vertex, Sources fragment);
+  explicit Program(Sources compute);
+
+  const Program& set(const char* name, int value) const;
+  const Program& set(const char* name, bool value) const { return set(name, int(value)); }
+  const Program& set(const char* name, float value) const;
+  const Program& set(const char* name, glm::ivec2 value) const;
+  const Program& set(const char* name, glm::vec2 value) const;
+
+  /// Binds `texture` to `unit`, and points the sampler at it.
+  const Program& sample(const char* name, int unit, GLuint texture) const;
+
+  void dispatch(glm::ivec2 groups) const;
+
+ private:
+  void attach(GLenum stage, Sources sources) const;
+  void link() const;
+};
+
+}  // namespace texelnet::gl

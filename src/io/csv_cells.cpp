@@ -1,0 +1,104 @@
+#include "io/csv_cells.h"
+
+#include <csv.h>
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include "core/error.h"
+#include "core/strings.h"
+
+namespace texelnet::io {
+namespace {
+
+/// Takes the first line off `text`, with its ending: LF, CRLF or CR.
+std::string_view take_line(std::string_view& text) {
+  const auto* end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
+  std::size_t length = end - text.begin();
+  length = std::min(length + (text.substr(length).starts_with("\r\n") ? 2 : 1), text.size());
+  const std::string_view line = text.substr(0, length);
+  text.remove_prefix(length);
+  return line;
+}
+
+}  // namespace
+
+CsvCells CsvCells::parse(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) {
+    throw Error("not UTF-8 text; save the table as CSV UTF-8, or as .npy");
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  if (text.starts_with("sep=") && text.size() > 4) {
+    const char separator = take_line(text)[4];
+    return {text, separator, 2};
+  }
+
+  std::string_view rest = text;
+  for (int i = 0; i < 100; ++i) take_line(rest);
+  const std::string_view sample = text.substr(0, text.size() - rest.size());
+  // Commas come late, because they may be decimal marks.
+  for (const char separator : {'\t', ';', '|', ','}) {
+    if (CsvCells(sample, separator, 1).usual_width() > 1) return {text, separator, 1};
+  }
+  // A lone column of labels may hold spaces, so these separate only where numbers stand between.
+  const CsvCells spaced(sample, ' ', 1);
+  const bool has_digits = spaced.text_.find_first_of("0123456789") != std::string::npos;
+  return {text, spaced.usual_width() > 1 && has_digits ? ' ' : ',', 1};
+}
+
+CsvCells::CsvCells(std::string_view text, char separator, Index first_line)
+    : separator_(separator), line_(first_line) {
+  csv_parser parser{};
+  csv_init(&parser, 0);
+  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
+  csv_set_delim(&parser, separator);
+  const auto on_cell = [](void* cell, std::size_t size, void* self) {
+    static_cast<CsvCells*>(self)->add_cell({static_cast<const char*>(cell), size});
+  };
+  const auto on_row = [](int /*ending*/, void* self) { static_cast<CsvCells*>(self)->end_row(); };
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    if (csv_parse(&parser, line.data(), line.size(), on_cell, on_row, this) != line.size()) {
+      throw Error(csv_strerror(csv_error(&parser)));
+    }
+    if (!text.empty()) ++line_;
+  }
+  csv_fini(&parser, on_cell, on_row, this);
+}
+
+void CsvCells::add_cell(std::string_view cell) {
+  if (separator_ == ' ' && cell.empty()) return;
+  text_ += trim(cell);
+  starts_.push_back(text_.size());
+}
+
+void CsvCells::end_row() {
+  const Index first = first_cell(rows());
+  if (starts_[first] == text_.size()) {
+    starts_.resize(first + 1);
+  } else {
+    rows_.push_back({std::ssize(starts_) - 1, line_});
+  }
+}
+
+Index CsvCells::usual_width() const {
+  std::map<Index, Index> counts;
+  for (Index row = 0; row < rows(); ++row) {
+    if (!(*this)(row, 0).starts_with('#')) ++counts[width(row)];
+  }
+  Index usual = 0;
+  Index most = 0;
+  for (const auto& [cells, count] : counts) {
+    if (count >= most) std::tie(usual, most) = std::pair(cells, count);
+  }
+  return usual;
+}
+
+std::string_view CsvCells::operator()(Index row, Index column) const {
+  if (column >= width(row)) return {};
+  const Index cell = first_cell(row) + column;
+  return std::string_view(text_).substr(starts_[cell], starts_[cell + 1] - starts_[cell]);
+}
+
+}  // namespace texelnet::io

@@ -1,0 +1,73 @@
+#include "io/files.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "core/error.h"
+#include "core/strings.h"
+
+namespace texelnet::io {
+namespace {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+Path folder_of(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+FileError cannot_write(const Path& path, int code) {
+  return {path, fmt::format("cannot be written: {}", std::strerror(code))};
+}
+
+}  // namespace
+
+std::string extension(const Path& path) { return lower_case(path.extension().string()); }
+
+std::string read_file(const Path& path) {
+  const File file(std::fopen(path.c_str(), "rb"));
+  if (!file) throw FileError(path, std::strerror(errno));
+  std::string bytes;
+  if (is_regular_file(path)) bytes.reserve(file_size(path));
+  std::string piece(1U << 16U, '\0');
+  while (const std::size_t count = std::fread(piece.data(), 1, piece.size(), file.get())) {
+    bytes.append(piece, 0, count);
+  }
+  if (std::ferror(file.get()) != 0) throw FileError(path, std::strerror(errno));
+  if (bytes.empty()) throw FileError(path, "the file is empty");
+  return bytes;
+}
+
+void require_writable(const Path& path) {
+  if (access(folder_of(path).c_str(), W_OK) != 0) throw cannot_write(path, errno);
+  if (exists(path) && !is_regular_file(path)) {
+    throw FileError(path, "cannot be written: it exists, and is no ordinary file");
+  }
+}
+
+void require_distinct(const Path& input, const Path& output) {
+  std::error_code missing;
+  if (equivalent(input, output, missing)) {
+    throw FileError(output, "the output would overwrite an input");
+  }
+}
+
+void write_file(const Path& path, std::string_view bytes) {
+  require_writable(path);
+  const Path temporary = folder_of(path) / fmt::format(".texelnet-{}-{}.tmp", getpid(), gettid());
+  File file(std::fopen(temporary.c_str(), "wbx"));
+  if (!file) throw cannot_write(path, errno);
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+      std::fclose(file.release()) != 0 || std::rename(temporary.c_str(), path.c_str()) != 0) {
+    const int code = errno;
+    std::remove(temporary.c_str());
+    throw cannot_write(path, code);
+  }
+}
+
+}  // namespace texelnet::io

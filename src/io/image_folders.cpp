@@ -1,0 +1,74 @@
+#include "io/image_folders.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "core/error.h"
+#include "core/strings.h"
+#include "io/image.h"
+
+namespace texelnet::io {
+namespace {
+
+std::multimap<std::string, Path> by_name(const Path& path) {
+  std::multimap<std::string, Path> images;
+  for (const Path& image : list_images(path))
+    images.emplace(lower_case(image.stem().string()), image);
+  return images;
+}
+
+}  // namespace
+
+std::vector<Path> list_images(const Path& path) {
+  if (!is_directory(path)) return {path};
+  static const std::set<std::string> known{".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pbm",
+                                           ".pgm", ".ppm", ".pnm",  ".bmp", ".webp"};
+  std::vector<Path> images;
+  for (const auto& entry : std::filesystem::directory_iterator(path)) {
+    const Path& file = entry.path();
+    const bool hidden = file.filename().string().starts_with('.');
+    if (!hidden && known.contains(extension(file))) images.push_back(file);
+  }
+  if (images.empty()) throw FileError(path, "the folder holds no images");
+  std::ranges::sort(images);
+  return images;
+}
+
+std::vector<ImagePair> pair_images(const Path& images, const Path& truths) {
+  if (!is_directory(truths)) {
+    if (!is_directory(images)) return {{images, truths}};
+    throw FileError(truths, fmt::format("must be a folder, as {} is", images.string()));
+  }
+  const auto all_images = by_name(images);
+  const auto all_truths = by_name(truths);
+  const bool one_folder = is_directory(images) && equivalent(images, truths);
+
+  std::vector<ImagePair> pairs;
+  for (const auto& [name, image] : all_images) {
+    if (name.ends_with("_gt") && all_images.contains(name.substr(0, name.size() - 3))) continue;
+    const std::string wanted =
+        one_folder || all_truths.contains(name + "_gt") ? name + "_gt" : name;
+    if (all_truths.count(wanted) != 1) {
+      throw FileError(image,
+                      fmt::format("{} holds {} image named {}", truths.string(),
+                                  all_truths.contains(wanted) ? "more than one" : "no", wanted));
+    }
+    pairs.push_back({image, all_truths.find(wanted)->second});
+  }
+  return pairs;
+}
+
+std::pair<GreyImage, GreyImage> read_pair(const ImagePair& pair) {
+  GreyImage image = read_page(pair.image).grey;
+  GreyImage truth = read_page(pair.truth).grey;
+  if (image.rows() != truth.rows() || image.columns() != truth.columns()) {
+    throw FileError(pair.image,
+                    fmt::format("is {} x {} pixels, but {} is {} x {}", image.columns(),
+                                image.rows(), pair.truth.string(), truth.columns(), truth.rows()));
+  }
+  return {std::move(image), std::move(truth)};
+}
+
+}  // namespace texelnet::io

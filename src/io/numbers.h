@@ -1,0 +1,66 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+#include "core/portable.h"
+
+namespace texelnet::io {
+
+static_assert(std::endian::native == std::endian::little, "the file formats assume it");
+
+/// IEEE half precision, as files store it.
+struct Half {
+  std::uint16_t bits;
+
+  explicit operator float() const {
+    const int exponent = (bits >> 10) & 31;
+    const int fraction = bits & 1023;
+    float size = std::ldexp(float(exponent == 0 ? 2 * fraction : 1024 + fraction), exponent - 25);
+    if (exponent == 31) size = fraction == 0 ? INFINITY : NAN;
+    return (bits & 0x8000) != 0 ? -size : size;
+  }
+};
+
+/// The upper half of a float.
+struct BrainFloat {
+  std::uint16_t bits;
+  explicit operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
+};
+
+/// One way to store a number in a binary file.
+struct NumberType {
+  std::string_view name;
+  Index bytes;
+  void (*to_floats)(const char* from, std::span<float> to);
+};
+
+template <class T>
+constexpr NumberType number_type(std::string_view name) {
+  return {name, sizeof(T), [](const char* from, std::span<float> to) {
+            for (float& value : to) {
+              T stored;
+              std::memcpy(&stored, from, sizeof(T));
+              value = float(stored);
+              from += sizeof(T);
+            }
+          }};
+}
+
+/// Whether an array of this shape takes exactly `bytes` bytes. Safe against overflow.
+inline bool fills(std::span<const Index> shape, const NumberType& type, Index bytes) {
+  Index size = type.bytes;
+  for (const Index length : shape) {
+    if (length < 0 || __builtin_mul_overflow(size, length, &size)) return false;
+  }
+  return size == bytes;
+}
+
+inline std::string_view bytes_of(std::span<const float> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+}  // namespace texelnet::io

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/portable.h"
+
+namespace texelnet::io {
+
+struct Tensor {
+  std::vector<Index> shape;
+  std::vector<float> values;
+};
+
+/// The contents of a safetensors file. Any floating-point type is read; fp32 is written.
+struct Safetensors {
+  std::map<std::string, Tensor> tensors;
+  std::map<std::string, std::string> metadata;
+
+  /// These throw if the name is missing.
+  const Tensor& tensor(const std::string& name) const;
+  const std::string& text(const std::string& key) const;
+
+  /// Marks the file as one of ours.
+  void set_kind(std::string_view kind, int format_version);
+
+  /// Throws unless the file is of this kind, and no newer than `newest_version`.
+  void require_kind(std::string_view kind, int newest_version) const;
+};
+
+Safetensors decode_safetensors(std::string_view bytes);
+std::string encode_safetensors(const Safetensors& file);
+
+}  // namespace texelnet::io

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "mlp/image_model.h"
+#include "mlp/network.h"
+
+namespace texelnet::mlp {
+
+enum class Precision { fp32, fp16 };
+
+constexpr std::string_view name(Precision precision) {
+  return precision == Precision::fp32 ? "fp32" : "fp16";
+}
+
+/// A network loaded on a device. Upload, run and download are separate so that they can be timed
+/// apart; mlp/tiling.h joins them for input of any size. What was uploaded must stay alive until
+/// the download. An engine must not outlive its back end.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  /// A few words on how the work is done, such as "fused" or "one pass a layer".
+  virtual std::string method() const = 0;
+};
+
+class RowEngine : public Engine {
+ public:
+  /// The most rows that one upload may hold.
+  virtual Index max_rows() const = 0;
+
+  virtual void upload(MatrixView<const float> rows) = 0;
+
+  /// Queues the work; it may return before the device has finished.
+  virtual void run() = 0;
+
+  virtual void download(MatrixView<float> outputs) = 0;
+};
+
+/// Where the results for a page go. `probability` may be empty.
+struct PageOutputs {
+  MatrixView<std::uint8_t> mask;
+  MatrixView<float> probability;
+};
+
+class PageEngine : public Engine {
+ public:
+  /// The longest side that one upload may have.
+  virtual Index max_side() const = 0;
+
+  /// Taps are clamped to the edges of this tile.
+  virtual void upload(GreyView tile) = 0;
+
+  /// Queues the work; it may return before the device has finished.
+  virtual void run(bool keep_probability) = 0;
+
+  /// Fetches the results for `part` of the tile.
+  virtual void download(const Rect& part, const PageOutputs& outputs) = 0;
+};
+
+struct DeviceInfo {
+  std::string name;
+  std::string driver;
+  bool software = false;  ///< OpenGL that runs on the CPU
+};
+
+class Trainer;
+struct TrainingTask;
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual std::string name() const = 0;
+  virtual DeviceInfo device() const = 0;
+  virtual Precision precision() const { return Precision::fp32; }
+
+  virtual std::unique_ptr<RowEngine> load(const Network& network) = 0;
+  virtual std::unique_ptr<PageEngine> load(const ImageModel& model) = 0;
+
+  /// Throws on a back end that only runs networks. The task's data must outlive the trainer.
+  virtual std::unique_ptr<Trainer> make_trainer(const TrainingTask& task);
+
+  /// Seconds that the device spends on what `work` queues, by the device's own clock.
+  virtual double time(const std::function<void()>& work) = 0;
+};
+
+}  // namespace texelnet::mlp

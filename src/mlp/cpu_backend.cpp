@@ -1,0 +1,186 @@
+#include "mlp/cpu_backend.h"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include <array>
+
+#include "core/progress.h"
+#include "mlp/cpu_kernels.h"
+#include "mlp/cpu_trainer.h"
+
+namespace texelnet::mlp {
+namespace {
+
+using cpu::block_samples;
+
+/// One thread's way through the layers: a block of samples stays in its cache from first to last.
+class Pipeline {
+ public:
+  explicit Pipeline(const Network& network)
+      : network_(network),
+        offsets_(cpu::block_offsets(network.widest())),
+        blocks_{cpu::Block(network.widest()), cpu::Block(network.widest())} {}
+
+  /// Input k of sample s is values[offsets[k] + s].
+  cpu::Block& run(const float* values, std::span<const Index> offsets) {
+    for (const Layer& layer : network_.layers()) {
+      std::swap(blocks_[0], blocks_[1]);
+      cpu::multiply({layer.weights.values().data(), layer.inputs(), 1, layer.biases.data(),
+                     layer.units(), layer.activation, values, offsets, blocks_[0].row(0)});
+      values = blocks_[0].row(0);
+      offsets = std::span(offsets_).first(layer.units());
+    }
+    return blocks_[0];
+  }
+
+ private:
+  const Network& network_;
+  std::vector<Index> offsets_;
+  std::array<cpu::Block, 2> blocks_;
+};
+
+class CpuRows final : public RowEngine {
+ public:
+  explicit CpuRows(Network network)
+      : network_(std::move(network)), offsets_(cpu::block_offsets(network_.inputs())) {}
+
+  std::string method() const override { return "fused"; }
+  Index max_rows() const override {
+    return std::max((Index{1} << 24) / network_.outputs(), block_samples);
+  }
+
+  void upload(MatrixView<const float> rows) override {
+    rows_ = rows;
+    outputs_.reshape(rows.rows(), network_.outputs());
+  }
+
+  void run() override {
+#pragma omp parallel if (rows_.rows() > block_samples)
+    {
+      Pipeline pipeline(network_);
+      cpu::Block inputs(network_.inputs());
+#pragma omp for schedule(guided)
+      for (Index first = 0; first < rows_.rows(); first += block_samples) {
+        const Index count = std::min(block_samples, rows_.rows() - first);
+        for (Index s = 0; s < count; ++s) inputs.set_sample(s, rows_.row(first + s));
+        cpu::Block& result = pipeline.run(inputs.row(0), offsets_);
+        for (Index unit = 0; unit < network_.outputs(); ++unit) {
+          for (Index s = 0; s < count; ++s) outputs_(first + s, unit) = result.row(unit)[s];
+        }
+      }
+    }
+  }
+
+  void download(MatrixView<float> outputs) override { copy(outputs_.view(), outputs); }
+
+ private:
+  Network network_;
+  std::vector<Index> offsets_;
+  MatrixView<const float> rows_;
+  Matrix<float> outputs_;
+};
+
+/// Works through the page in patches, one block wide. A patch and its margin become floats once;
+/// the first layer then reads its windows straight from them.
+class CpuPage final : public PageEngine {
+ public:
+  explicit CpuPage(ImageModel model) : model_(std::move(model)), reach_(model_.reach()) {
+    for (const Tap& tap : model_.taps()) {
+      offsets_.push_back((tap.y + reach_) * (block_samples + 2 * reach_) + tap.x + reach_);
+    }
+  }
+
+  std::string method() const override { return "fused"; }
+  Index max_side() const override { return 4096; }
+
+  void upload(GreyView tile) override {
+    tile_ = tile;
+    mask_.reshape(tile.rows(), tile.columns());
+  }
+
+  void run(bool keep_probability) override {
+    probability_.reshape(keep_probability ? tile_.rows() : 0, tile_.columns());
+#pragma omp parallel
+    {
+      Pipeline pipeline(model_.network());
+      Matrix<float> patch(patch_rows + 2 * reach_, block_samples + 2 * reach_);
+#pragma omp for collapse(2) schedule(dynamic)
+      for (Index top = 0; top < tile_.rows(); top += patch_rows) {
+        for (Index left = 0; left < tile_.columns(); left += block_samples) {
+          fill(patch, left - reach_, top - reach_);
+          for (Index y = top; y < std::min(top + patch_rows, tile_.rows()); ++y) {
+            store(pipeline.run(&patch(y - top, 0), offsets_).row(0), left, y);
+          }
+        }
+      }
+    }
+  }
+
+  void download(const Rect& part, const PageOutputs& outputs) override {
+    copy(mask_.view().block(part), outputs.mask);
+    copy(probability_.view().block(part), outputs.probability);
+  }
+
+ private:
+  static constexpr Index patch_rows = 64;
+
+  void fill(Matrix<float>& patch, Index left, Index top) const {
+    const Index first = std::max<Index>(-left, 0);
+    const Index end = std::min(patch.columns(), tile_.columns() - left);
+    for (Index y = 0; y < patch.rows(); ++y) {
+      const std::uint8_t* from = &tile_.clamped(top + y, left + first);
+      float* to = &patch(y, 0);
+      std::transform(from, from + (end - first), to + first, grey_value);
+      std::fill(to, to + first, to[first]);
+      std::fill(to + end, to + patch.columns(), to[end - 1]);
+    }
+  }
+
+  void store(const float* outputs, Index left, Index y) {
+    const Index count = std::min(block_samples, tile_.columns() - left);
+    std::transform(outputs, outputs + count, &mask_(y, left),
+                   [threshold = model_.threshold()](float output) {
+                     return output > threshold ? text_tone : ground_tone;
+                   });
+    if (!probability_.empty()) std::copy_n(outputs, count, &probability_(y, left));
+  }
+
+  ImageModel model_;
+  Index reach_;
+  std::vector<Index> offsets_;
+  GreyView tile_;
+  GreyImage mask_;
+  Matrix<float> probability_;
+};
+
+class CpuBackend final : public Backend {
+ public:
+  std::string name() const override { return "cpu"; }
+  DeviceInfo device() const override {
+    return {fmt::format("CPU, {} thread{}", cpu_threads(), cpu_threads() == 1 ? "" : "s"),
+            cpu::instruction_set()};
+  }
+  std::unique_ptr<RowEngine> load(const Network& network) override {
+    return std::make_unique<CpuRows>(network);
+  }
+  std::unique_ptr<PageEngine> load(const ImageModel& model) override {
+    return std::make_unique<CpuPage>(model);
+  }
+  std::unique_ptr<Trainer> make_trainer(const TrainingTask& task) override {
+    return make_cpu_trainer(task);
+  }
+  double time(const std::function<void()>& work) override {
+    const Stopwatch watch;
+    work();
+    return watch.seconds();
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend() { return std::make_unique<CpuBackend>(); }
+
+int cpu_threads() { return omp_get_max_threads(); }
+
+}  // namespace texelnet::mlp

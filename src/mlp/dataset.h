@@ -1,0 +1,37 @@
+#pragma once
+
+#include "mlp/trainer.h"
+
+namespace texelnet::mlp {
+
+/// Owns examples. The last `held_out` of them are for validation.
+struct Dataset {
+  Matrix<float> inputs, targets;
+  Index held_out = 0;
+
+  Examples training() const { return rows(0, inputs.rows() - held_out); }
+  Examples validation() const { return rows(inputs.rows() - held_out, held_out); }
+
+ private:
+  Examples rows(Index first, Index count) const {
+    return {inputs.view().row_range(first, count), targets.view().row_range(first, count)};
+  }
+};
+
+/// Shuffles the rows, and holds out `share` of them, rounded down.
+Dataset split_dataset(Matrix<float> inputs, Matrix<float> targets, double share,
+                      std::uint64_t seed);
+
+/// value = mean + deviation · standard, for each column.
+struct Scaling {
+  std::vector<double> mean, deviation;
+};
+
+/// Gives each column a mean of 0 and a deviation of 1 over its first `rows` rows.
+Scaling standardise(Matrix<float>& values, Index rows);
+
+/// Moves scalings into the first and the last layer, so that the network takes and gives plain
+/// values. `outputs` may be empty, and must be unless the last activation is the identity.
+Network absorb_scaling(const Network& network, const Scaling& inputs, const Scaling& outputs);
+
+}  // namespace texelnet::mlp

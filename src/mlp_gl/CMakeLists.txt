@@ -1,0 +1,8 @@
+texelnet_module(mlp_gl
+  SOURCES gl_backend.cpp quad_pass.cpp page_textures.cpp layer_passes.cpp passes_engines.cpp
+          network_glsl.cpp fused_engines.cpp
+  PUBLIC texelnet_gl texelnet_mlp
+  PRIVATE fmt::fmt)
+
+file(GLOB shaders CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/shaders/*")
+texelnet_embed(texelnet_mlp_gl shaders.h texelnet::shaders ${shaders})

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "gl/limits.h"
+#include "mlp/backend.h"
+
+namespace texelnet::mlp_gl {
+
+enum class Method { passes, fragment, compute };
+
+struct PassOptions {
+  /// The width of texture X, in texels. It is lowered where a draw would exceed the limits.
+  Index texture_width = 4096;
+
+  /// As the paper timed it: X is built on the host and has one sheet, and bias and activation
+  /// take a pass of their own.
+  bool paper_arrangement = false;
+};
+
+/// `limits` replaces those of the driver. Throws `Unavailable` without OpenGL 4.5.
+std::unique_ptr<mlp::Backend> make_gl_backend(Method method, const PassOptions& options = {},
+                                              const std::optional<gl::Limits>& limits = {});
+
+/// Whether `Method::fragment` and `Method::compute` put this network in one shader.
+/// They run larger ones a layer at a time.
+bool can_fuse(const mlp::Network& network);
+
+}  // namespace texelnet::mlp_gl

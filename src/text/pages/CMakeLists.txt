@@ -1,0 +1,4 @@
+texelnet_module(text/pages
+  SOURCES font.cpp canvas.cpp scanner.cpp generator.cpp
+  PUBLIC texelnet_core glm::glm
+  PRIVATE Freetype::Freetype)

@@ -1,0 +1,27 @@
+find_package(doctest REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(texelnet-tests ${sources})
+target_include_directories(texelnet-tests PRIVATE .)
+target_link_libraries(texelnet-tests PRIVATE
+  texelnet_bench texelnet_text texelnet_text_pages
+  doctest::doctest fmt::fmt OpenMP::OpenMP_CXX PkgConfig::highway)
+target_compile_options(texelnet-tests PRIVATE -O1)  # They mostly wait for the compiler.
+target_compile_definitions(texelnet-tests PRIVATE
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS TEXELNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+set_target_properties(texelnet-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_dependencies(texelnet-tests texelnet)
+texelnet_warnings(texelnet-tests)
+
+# A test's name ends in what it needs. Each need gets an entry, which can be reported as skipped.
+function(add_group name)
+  add_test(NAME ${name} COMMAND texelnet-tests ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+add_group(host "--test-case-exclude=*>,*[data]*")
+add_group(host.data "--test-case=*[data]" "--test-case-exclude=*>")
+foreach(path cpu gl-passes gl-fragment gl-compute cuda-fp32 cuda-fp16)
+  add_group(${path} "--test-case=*<${path}>" "--test-case-exclude=*[data]*")
+  add_group(${path}.data "--test-case=*[data]<${path}>")
+endforeach()

@@ -1,0 +1,30 @@
+#include "core/error.h"
+#include "support/networks.h"
+
+namespace texelnet::backends {
+
+TEST_CASE("auto starts a GPU only for a job that pays for the start") {
+  using Names = std::vector<std::string>;
+  const mlp::ImageModel model = test::make_image_model(5, {30}, "sigmoid,sigmoid");
+  CHECK((ranking(Job::pages(model, 2'000'000), 4) == Names{"cpu"}));
+  CHECK((ranking(Job::pages(model, 1'000'000'000), 4) == Names{"cuda", "gl-compute", "cpu"}));
+  const mlp::Network large = test::make_network({784, 256, 10}, "relu,softmax");
+  CHECK((ranking(Job::rows(large, 1'000'000), 4) == Names{"cuda", "cpu"}));
+}
+
+TEST_CASE("auto never takes a software renderer") {
+  CHECK_FALSE(open({}, {.multiply_adds = 1e15, .fits_one_shader = true})->device().software);
+}
+
+TEST_CASE("fp16 is allowed with auto, and refused by a named back end that lacks it") {
+  CHECK_EQ(open({"auto", mlp::Precision::fp16})->name(), "cpu");
+  CHECK_THROWS_AS(open({"cpu", mlp::Precision::fp16}), UsageError);
+}
+
+TEST_CASE_TEMPLATE("a back end that is asked for by name is the one that runs", P, ALL_PATHS) {
+  const auto backend = P::open();
+  CHECK_EQ(backend->name(), P::request().name);
+  CHECK((backend->precision() == P::request().precision));
+}
+
+}  // namespace texelnet::backends
