@@ -54,9 +54,10 @@ int run(int argc, char** argv) {
   app.add_option("--first", first, "The first page's number, which is its seed");
   app.add_option("--count", count);
   app.add_option("--grow", radius, "Pixels that the truth reaches past the strokes");
+  text::Corpus corpus;
+  app.add_flag("!--no-mirror", corpus.mirror_photographs, "Only crop the photographs");
   CLI11_PARSE(app, argc, argv);
 
-  text::Corpus corpus;
   for (const std::string& font : fonts) corpus.fonts.emplace_back(font);
   for (const std::string& text : texts) corpus.texts.push_back(read_words(text));
   for (const std::string& file : photographs)

@@ -8,7 +8,7 @@
 namespace texelnet::cuda {
 namespace {
 
-constexpr int warps = 16, schedulers = 4;
+constexpr int warps = 16, most_pieces = 2 * warps;
 
 /// The hidden units are worked out this many at a time.
 constexpr int chunk_units = 10;
@@ -20,7 +20,7 @@ struct alignas(16) Row {
 
 struct ShallowPlan {
   int taps, chunks;
-  Activation hidden, head;
+  Activation head;
   float head_bias;
   /// For each chunk: its biases, its weights in the head, and its weights for each tap. They are
   /// read from shared memory; the nearest constant cache holds only 2 KiB, and would thrash.
@@ -29,9 +29,10 @@ struct ShallowPlan {
   __host__ __device__ int float4s() const { return chunks * (2 + taps) * sizeof(Row) / 16; }
 };
 
-/// Adds one chunk of units to the head's sums for the eight pixels of texel (x, y).
-__device__ void add_chunk(const ShallowPlan& plan, const TapOffsets& taps, const Row* rows,
-                          const FloatTile& tile, int x, int y, float (&outputs)[Strips::count]) {
+/// What one chunk of units adds to the head's sums for the eight pixels of texel (x, y).
+template <Activation Hidden>
+__device__ Eight chunk_sums(const ShallowPlan& plan, const TapOffsets& taps, const Row* rows,
+                            const FloatTile& tile, int x, int y) {
   float sums[chunk_units][Strips::count];
   const auto add_tap = [&](int k, bool first) {
     const Eight pixels = tile.at(x, y, taps.bytes[k]);
@@ -47,47 +48,93 @@ __device__ void add_chunk(const ShallowPlan& plan, const TapOffsets& taps, const
 #pragma unroll 8
   for (int k = 1; k < plan.taps; ++k) add_tap(k, false);
 
-  with_prescaled(plan.hidden, [&](auto activation) {
+  Eight outputs({}, {});
+  with_prescaled(Hidden, [&](auto activation) {
+    const Row weights = rows[1];
 #pragma unroll
     for (int i = 0; i < chunk_units * Strips::count; ++i) {
       const int u = i / Strips::count, s = i % Strips::count;
-      outputs[s] += rows[1].at[u] * activation(sums[u][s]);
+      outputs.at[s] += weights.at[u] * activation(sums[u][s]);
     }
   });
+  return outputs;
 }
 
 /// A block owns a multiprocessor and a tile, a warp one run at a time, and a thread one texel.
+/// A last few runs would leave most warps idle, so their chunks are dealt out one by one, and the
+/// pieces are added up afterwards in the same order.
+template <Activation Hidden>
 __global__ void __launch_bounds__(warps* warp_size, 1)
     page_kernel(ShallowPlan plan, PageJob job, Strips strips,
                 const __grid_constant__ TapOffsets taps) {
   extern __shared__ float4 shared[];
-  copy_to_shared(reinterpret_cast<const float4*>(plan.rows), plan.float4s(), shared);
+  const Row* rows = reinterpret_cast<const Row*>(shared);
   const FloatTile tile(strips, job, shared + plan.float4s());
+  copy_to_shared(reinterpret_cast<const float4*>(plan.rows), plan.float4s(), shared);
   __syncthreads();
 
   // The shuffle shows the compiler that a warp stays together, so it can use uniform registers.
-  for (int run = __shfl_sync(all_lanes, threadIdx.x / warp_size, 0);
-       run < strips.runs_across * strips.own_rows(); run += warps) {
-    const int x = run % strips.runs_across * warp_size + threadIdx.x % warp_size;
-    const int y = run / strips.runs_across;
-    float outputs[Strips::count] = {};
-#pragma unroll 1
-    for (int chunk = 0; chunk < plan.chunks; ++chunk) {
-      const Row* rows = reinterpret_cast<const Row*>(shared) + chunk * (2 + plan.taps);
-      add_chunk(plan, taps, rows, tile, x, y, outputs);
-    }
+  const int warp = __shfl_sync(all_lanes, threadIdx.x / warp_size, 0),
+            lane = threadIdx.x % warp_size;
+  Eight* pieces =
+      reinterpret_cast<Eight*>(shared + plan.float4s() + FloatTile::float4s(strips)) + lane;
+  const int runs = strips.runs_across * strips.own_rows();
+  const int dealt = runs % warps * plan.chunks <= most_pieces ? runs % warps : 0,
+            whole = runs - dealt;
+  const auto x_of = [&](int run) { return run % strips.runs_across * warp_size + lane; };
+  const auto y_of = [&](int run) { return run / strips.runs_across; };
+  const auto store = [&](int run, const Eight& sums) {
 #pragma unroll
     for (int s = 0; s < Strips::count; ++s) {
-      strips.store_pixel(job, x, y, s, activate(plan.head, outputs[s] + plan.head_bias));
+      strips.store_pixel(job, x_of(run), y_of(run), s,
+                         activate(plan.head, sums.at[s] + plan.head_bias));
     }
+  };
+
+  for (int task = warp; task < whole + dealt * plan.chunks; task += warps) {
+    const int piece = task - whole;
+    const int run = piece < 0 ? task : whole + piece / plan.chunks;
+    const int first = piece < 0 ? 0 : piece % plan.chunks,
+              end = piece < 0 ? plan.chunks : first + 1;
+    Eight sums({}, {});
+#pragma unroll 1
+    for (int chunk = first; chunk < end; ++chunk) {
+      sums += chunk_sums<Hidden>(plan, taps, rows + chunk * (2 + plan.taps), tile, x_of(run),
+                                 y_of(run));
+    }
+    if (piece < 0) {
+      store(run, sums);
+    } else {
+      pieces[piece * warp_size] = sums;
+    }
+  }
+  __syncthreads();
+  if (warp >= dealt) return;
+  Eight sums({}, {});
+  for (int chunk = 0; chunk < plan.chunks; ++chunk)
+    sums += pieces[(warp * plan.chunks + chunk) * warp_size];
+  store(whole + warp, sums);
+}
+
+/// A choice at run time costs the inner loop its best registers, and 7% of its speed.
+auto kernel_for(Activation hidden) {
+  switch (hidden) {
+    case Activation::sigmoid: return &page_kernel<Activation::sigmoid>;
+    case Activation::tanh: return &page_kernel<Activation::tanh>;
+    case Activation::relu: return &page_kernel<Activation::relu>;
+    default: return &page_kernel<Activation::identity>;
   }
 }
 
 class ShallowPage final : public Runner<PageJob> {
  public:
   ShallowPage(const Device& device, const mlp::ImageModel& model)
-      : device_(device), strips_{model.reach()}, taps_(model.taps()), rows_(device) {
-    allow_all_shared_memory(device, page_kernel);
+      : device_(device),
+        kernel_(kernel_for(model.network().layers()[0].activation)),
+        strips_{model.reach()},
+        taps_(model.taps()),
+        rows_(device) {
+    allow_all_shared_memory(device, kernel_);
     const mlp::Layer& hidden = model.network().layers()[0];
     const mlp::Layer& head = model.network().layers()[1];
     const int taps = int(hidden.inputs()), chunks = int(divide_up(hidden.units(), chunk_units));
@@ -101,7 +148,7 @@ class ShallowPage final : public Runner<PageJob> {
       for (int k = 0; k < taps; ++k) rows[2 + k].at[u] = scale * hidden.weights(unit, k);
     }
     rows_.upload(all);
-    plan_ = {taps, chunks, hidden.activation, head.activation, head.biases[0], rows_.data()};
+    plan_ = {taps, chunks, head.activation, head.biases[0], rows_.data()};
   }
 
   bool fits() const { return shared_bytes(strips_) <= device_.max_shared_bytes(); }
@@ -109,17 +156,19 @@ class ShallowPage final : public Runner<PageJob> {
 
   void run(const PageJob& job) override {
     const Strips strips = strips_.fitted(
-        device_, job, [&](auto trial) { return shared_bytes(trial); }, 4, schedulers);
-    launch(device_, page_kernel, {strips.blocks(job), warps * warp_size, shared_bytes(strips)},
-           plan_, job, strips, TapOffsets(strips, taps_));
+        device_, job, [&](auto trial) { return shared_bytes(trial); }, 4, warps / 2);
+    launch(device_, kernel_, {strips.blocks(job), warps * warp_size, shared_bytes(strips)}, plan_,
+           job, strips, TapOffsets(strips, taps_));
   }
 
  private:
   Index shared_bytes(const Strips& strips) const {
-    return Index{16} * (plan_.float4s() + FloatTile::float4s(strips));
+    return Index{16} * (plan_.float4s() + FloatTile::float4s(strips)) +
+           most_pieces * warp_size * sizeof(Eight);
   }
 
   const Device& device_;
+  decltype(kernel_for({})) kernel_;
   Strips strips_;
   std::vector<mlp::Tap> taps_;
   Buffer<Row> rows_;

@@ -31,20 +31,19 @@ struct Strips {
   }
 
   /// Picks the tile that leaves the busiest multiprocessor the least to do, among those whose
-  /// `shared_bytes(strips)` fit. A block works on `runs_at_once` runs at a time.
+  /// `shared_bytes(strips)` fit. Starting a tile costs as much as `start_cost` runs.
   template <class SharedBytes>
   Strips fitted(const Device& device, const PageJob& job, SharedBytes shared_bytes,
-                int most_runs_across = 1, int runs_at_once = 1) const {
+                int most_runs_across = 1, float start_cost = 0.5f) const {
     Strips best{reach, divide_up(job.height, count)};
-    Index least = INT64_MAX;
+    float least = INFINITY;
     for (int across = 1; across <= most_runs_across; ++across) {
       for (int rows = 1; rows <= 12 * most_runs_across; ++rows) {
         const Strips trial{reach, best.strip_rows, rows, across};
         if (shared_bytes(trial) > device.max_shared_bytes()) break;
         const dim3 grid = trial.blocks(job);
         const Index tiles = divide_up(Index(grid.x) * grid.y, device.multiprocessors());
-        // Starting a tile costs about half as much as a round of runs.
-        const Index cost = tiles * (2 * divide_up(trial.tile_runs(), runs_at_once) + 1);
+        const float cost = tiles * (trial.tile_runs() + start_cost);
         if (cost < least) least = cost, best = trial;
       }
     }

@@ -26,7 +26,7 @@ std::vector<EGLDeviceEXT> list_devices() {
     eglQueryDevicesEXT(EGLint(devices.size()), devices.data(), &count);
   }
   devices.resize(count);
-  std::ranges::stable_partition(devices, [](EGLDeviceEXT device) {
+  std::stable_partition(devices.begin(), devices.end(), [](EGLDeviceEXT device) {
     const char* extensions = eglQueryDeviceStringEXT(device, EGL_EXTENSIONS);
     return extensions != nullptr &&
            std::string_view(extensions).find("EGL_MESA_device_software") == std::string_view::npos;

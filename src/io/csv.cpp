@@ -94,7 +94,7 @@ class Layout {
         if (cells_.width(row) != width_) continue;
         const bool numeric = looks_numeric(cells_(row, column));
         any |= numeric;
-        if (any) balance += numeric ? 1 : -Index{is_word(cells_(row, column))};
+        if (any) balance += numeric ? 1 : -Index(is_word(cells_(row, column)));
       }
       if (any && balance >= 0) number_columns_.push_back(column);
     }

@@ -8,9 +8,9 @@ Score score(GreyView mask, GreyView truth) {
   Index both = 0;
   for (Index y = 0; y < mask.rows(); ++y) {
     for (Index x = 0; x < mask.columns(); ++x) {
-      marked += Index{is_text(mask(y, x))};
-      wanted += Index{is_text(truth(y, x))};
-      both += Index{is_text(mask(y, x)) && is_text(truth(y, x))};
+      marked += Index(is_text(mask(y, x)));
+      wanted += Index(is_text(truth(y, x)));
+      both += Index(is_text(mask(y, x)) && is_text(truth(y, x)));
     }
   }
   const auto percent = [](Index part, Index whole) {

@@ -43,7 +43,7 @@ TEST_CASE_TEMPLATE("a classifier is trained, described and run", P, TRAINING_PAT
   const io::Table out = io::read_table(folder / "out.csv");
   Index right = 0;
   for (Index row = 0; row < 600; ++row)
-    right += Index{out.label(row, out.column("class")) == data.label(row, 3)};
+    right += Index(out.label(row, out.column("class")) == data.label(row, 3));
   CHECK_GT(right, 580);
 }
 

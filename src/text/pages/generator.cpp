@@ -134,10 +134,11 @@ class Compositor {
     const glm::vec2 size(
         area.size.x,
         std::min({area.size.y, area.size.x * random_.uniform(0.5F, 1.1F), size_.y / 3}));
-    // Past 1, the photograph repeats in mirror image: as busy as a crowd or a shop's shelves.
+    const bool mirror = corpus_.mirror_photographs;
     const float scale =
-        std::min(extent.x / size.x, extent.y / size.y) * random_.log_uniform(0.7F, 3);
-    const glm::vec2 start = extent * glm::vec2{random_.uniform(0, 2), random_.uniform(0, 2)};
+        std::min(extent.x / size.x, extent.y / size.y) * random_.log_uniform(0.7F, mirror ? 3 : 1);
+    const glm::vec2 start = (mirror ? 2.0F * extent : extent - scale * size) *
+                            glm::vec2{random_.uniform(), random_.uniform()};
     const float gamma = random_.log_uniform(0.6F, 1.5F);
     const float contrast = random_.log_uniform(0.9F, 1.8F);
     const float screen = random_.chance(0.4F) ? random_.uniform(0, 0.1F) : 0;

@@ -11,6 +11,9 @@ struct Corpus {
   std::vector<Font> fonts;
   std::vector<std::vector<std::u32string>> texts;  ///< each a list of words in one script
   std::vector<ColourImage> photographs;
+  /// Lets a photograph shrink and repeat in mirror image, which makes it as busy as a crowd or a
+  /// shop's shelves. Good to train on, and odd to look at.
+  bool mirror_photographs = true;
 };
 
 struct GeneratedPage {
