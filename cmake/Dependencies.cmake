@@ -6,6 +6,8 @@ find_package(glm REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED)  # after Protobuf, whose target it names
 find_package(ZLIB REQUIRED)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)

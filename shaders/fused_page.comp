@@ -5,6 +5,8 @@
 layout(local_size_x = SIDE, local_size_y = 8) in;
 
 uniform sampler2D page;
+uniform bool colour;  // take the luma of the page, not its red
+uniform ivec2 origin;
 uniform float threshold;
 uniform bool keep_probability;
 layout(binding = 0, r8) writeonly uniform image2D mask;
@@ -18,10 +20,11 @@ float tap(int x, int y) { return square[centre + y * PITCH + x]; }
 
 void main() {
   ivec2 size = textureSize(page, 0);
-  ivec2 corner = ivec2(gl_WorkGroupID.xy) * SIDE;
+  ivec2 corner = origin + ivec2(gl_WorkGroupID.xy) * SIDE;
   for (int i = int(gl_LocalInvocationIndex); i < PITCH * PITCH; i += SIDE * 8) {
     ivec2 pixel = corner + ivec2(i % PITCH, i / PITCH) - REACH;
-    square[i] = grey_value(texelFetch(page, clamp(pixel, ivec2(0), size - 1), 0).r);
+    vec3 texel = texelFetch(page, clamp(pixel, ivec2(0), size - 1), 0).rgb;
+    square[i] = grey_value(colour ? luma(texel) : texel.r);
   }
   barrier();
 

@@ -4,7 +4,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(texelnet-tests ${sources})
 target_include_directories(texelnet-tests PRIVATE .)
 target_link_libraries(texelnet-tests PRIVATE
-  texelnet_bench texelnet_text texelnet_text_pages
+  texelnet_bench texelnet_text texelnet_text_pages texelnet::texelnet
   doctest::doctest fmt::fmt OpenMP::OpenMP_CXX PkgConfig::highway)
 target_compile_options(texelnet-tests PRIVATE -O1)  # They mostly wait for the compiler.
 target_compile_definitions(texelnet-tests PRIVATE
@@ -19,9 +19,14 @@ function(add_group name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-add_group(host "--test-case-exclude=*>,*[data]*")
+add_group(host "--test-case-exclude=*>,*]")
+add_group(host.mpv "--test-case=*[mpv]")
 add_group(host.data "--test-case=*[data]" "--test-case-exclude=*>")
 foreach(path cpu gl-passes gl-fragment gl-compute cuda-fp32 cuda-fp16)
   add_group(${path} "--test-case=*<${path}>" "--test-case-exclude=*[data]*")
   add_group(${path}.data "--test-case=*[data]<${path}>")
 endforeach()
+
+add_test(NAME onnx-runtime
+  COMMAND env python3 "${CMAKE_CURRENT_SOURCE_DIR}/exports/onnx_runtime_test.py" $<TARGET_FILE:texelnet>)
+set_tests_properties(onnx-runtime PROPERTIES SKIP_RETURN_CODE 77)

@@ -45,6 +45,11 @@ int main(int argc, char** argv) {
     context.addFilter("test-case-exclude", "*[data]*");
   }
 
+  if (std::system("command -v mpv >/dev/null && command -v xvfb-run >/dev/null") != 0) {
+    fmt::print("skipping tests in mpv: it or xvfb-run is missing\n");
+    context.addFilter("test-case-exclude", "*[mpv]*");
+  }
+
   const int status = context.run();
   return status == 0 && tests_run == 0 && !context.shouldExit() ? 77 : status;
 }

@@ -127,6 +127,7 @@ def page_peers(device: str) -> Iterator[tuple[str, Work]]:
     with safe_open(ASSETS / "paper.safetensors", "pt") as file:
         taps = json.loads(file.metadata()["taps"])
         tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        tensors["2.bias"] -= torch.tensor(float(file.metadata()["threshold"])).logit()
     grey = np.pad(np.asarray(Image.open(ASSETS / "page.jpg").convert("L")), 5, "edge")
     for precision in ["fp32", "fp16"] if device == "cuda" else ["fp32"]:
         page = (torch.from_numpy(grey)[None, None] / 128 - 1).to(device, TYPES[precision])

@@ -51,11 +51,13 @@ void gemm(cublasHandle_t handle, cudaDataType type, MatrixView<const T> left,
 
 }  // namespace
 
-Cublas::Cublas(const Device& device) {
+Cublas::Cublas(const Device& device, bool allow_tf32) {
   cublasHandle_t handle = nullptr;
   require(symbol<decltype(cublasCreate_v2)>("cublasCreate_v2")(&handle));
   handle_.reset(handle, symbol<decltype(cublasDestroy_v2)>("cublasDestroy_v2"));
   require(symbol<decltype(cublasSetStream_v2)>("cublasSetStream_v2")(handle, device.stream()));
+  require(symbol<decltype(cublasSetMathMode)>("cublasSetMathMode")(
+      handle, allow_tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH));
 }
 
 void Cublas::multiply(MatrixView<const float> left, MatrixView<const float> right,

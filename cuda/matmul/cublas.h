@@ -12,8 +12,8 @@ namespace texelnet::cuda {
 /// where only the driver is installed.
 class Cublas {
  public:
-  /// Throws `Unavailable`.
-  explicit Cublas(const Device& device);
+  /// Throws `Unavailable`. TF32 rounds fp32 operands to 11 bits, to use the tensor cores.
+  explicit Cublas(const Device& device, bool allow_tf32 = false);
 
   /// result = left · rightᵀ, summed in fp32. All three are in device memory.
   void multiply(MatrixView<const float> left, MatrixView<const float> right,

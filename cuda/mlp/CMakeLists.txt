@@ -1,6 +1,6 @@
 texelnet_module(cuda/mlp
   SOURCES cuda_backend.cpp fused_fp32.cu fused_shallow.cu fused_fp16.cu half_plan.cu layered.cu
-          cuda_trainer.cu
+          cuda_trainer.cu product_engine.cpp
   PUBLIC texelnet_mlp
   PRIVATE texelnet_cuda_matmul)
 target_compile_options(texelnet_cuda_mlp PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)

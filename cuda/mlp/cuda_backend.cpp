@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "cuda/mlp/cuda_trainer.h"
+#include "cuda/mlp/product_engine.h"
 #include "cuda/mlp/runner.h"
 #include "cuda/runtime/buffer.h"
 
@@ -184,6 +185,10 @@ class CudaBackend final : public mlp::Backend {
   }
   std::unique_ptr<mlp::PageEngine> load(const mlp::ImageModel& model) override {
     return std::make_unique<CudaPage>(device_, model, precision_);
+  }
+  std::unique_ptr<mlp::RowEngine> load_product(const Matrix<float>& weights,
+                                               mlp::ProductMethod method) override {
+    return make_product_engine(device_, weights, method);
   }
   std::unique_ptr<mlp::Trainer> make_trainer(const mlp::TrainingTask& task) override {
     return make_cuda_trainer(device_, task);

@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include "cuda/runtime/eight.cuh"
 #include "mlp/network.h"
 
 /// What the fused kernels ask of a network. They see it as hidden layers, all padded to one width
@@ -21,18 +22,6 @@ inline int fused_width(const mlp::Network& network) {
   }
   return network.inputs() <= 4096 && network.outputs() <= 256 ? width : 0;
 }
-
-/// Two 16-byte loads.
-struct alignas(16) Eight {
-  __device__ Eight(float4 a, float4 b) : at{a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w} {}
-
-  __device__ void operator+=(const Eight& other) {
-#pragma unroll
-    for (int i = 0; i < 8; ++i) at[i] += other.at[i];
-  }
-
-  float at[8];
-};
 
 /// The whole block copies, and must then meet at a barrier.
 __device__ inline void copy_to_shared(const float4* from, int count, float4* shared) {

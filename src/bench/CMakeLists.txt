@@ -1,4 +1,4 @@
 texelnet_module(bench
-  SOURCES timing.cpp report.cpp network_bench.cpp
-  PUBLIC texelnet_backends texelnet_io nlohmann_json::nlohmann_json
+  SOURCES timing.cpp report.cpp network_bench.cpp matmul_bench.cpp widths_bench.cpp
+  PUBLIC texelnet_backends texelnet_io texelnet_render nlohmann_json::nlohmann_json
   PRIVATE fmt::fmt)

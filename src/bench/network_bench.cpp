@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "bench/random_rows.h"
 #include "core/progress.h"
 #include "mlp/reference.h"
 #include "mlp/tiling.h"
@@ -40,26 +41,18 @@ void for_each_path(Report& report, const Options& options, const Json& start, Ti
   }
 }
 
-bool passes(Report& report, const mlp::Backend& backend, double error, Json& row) {
-  row["error"] = error;
-  const double tolerance = reference::tolerance(backend.precision());
-  if (error > tolerance) report.add_failure(row["path"], error, tolerance);
-  return error <= tolerance;
-}
-
-/// Repeats a few thousand random rows; drawing a billion normal numbers would take a minute.
-Matrix<float> random_rows(Index rows, Index columns, std::uint64_t seed) {
-  constexpr Index distinct = 4099;
-  Matrix<float> table(rows, columns);
-  Random random(seed);
-  for (Index row = 0; row < rows; ++row) {
-    if (row < distinct) {
-      std::ranges::generate(table.row(row), [&] { return random.normal(); });
-    } else {
-      std::ranges::copy(table.row(row - distinct), table.row(row).begin());
-    }
+void add_chart(Report& report, const std::string& title, const char* place_key) {
+  render::Chart chart{title, place_key, "ms", false};
+  for (const Json& row : report.rows()) {
+    if (!row.contains("seconds")) continue;
+    const bool by_shape = row.contains("shape");
+    chart.add(by_shape ? row["path"] : "on the device", row[place_key],
+              1e3 * row["seconds"].get<double>());
+    if (!by_shape)
+      chart.add("with transfers", row[place_key],
+                1e3 * row["seconds_with_transfers"].get<double>());
   }
-  return table;
+  report.add_chart(chart);
 }
 
 }  // namespace
@@ -79,14 +72,16 @@ Report bench_extract(const mlp::ImageModel& model, GreyView page, const Options&
         Matrix<float> probability(page.rows(), page.columns(), NAN);
         mlp::run_page(*engine, model.reach(), page, {mask, probability});
         row["method"] = engine->method();
-        if (!passes(report, backend, reference::largest_error(probability, expected), row)) return;
+        if (!report.check(row, reference::largest_error(probability, expected),
+                          backend.precision()))
+          return;
 
         const auto whole = [&] { mlp::run_page(*engine, model.reach(), page, {mask, {}}); };
         std::ranges::fill(mask.values(), 1);
         whole();
         const double tolerance = reference::tolerance(backend.precision());
         if (reference::wrong_pixels(mask, expected, model.threshold(), tolerance) > 0) {
-          report.add_failure(fmt::format("the mask of {}", backend.name()), 1, tolerance);
+          report.check(row, 1, backend.precision());
           return;
         }
         row["seconds_with_transfers"] = measure(wall_clock, whole, options.budget).median;
@@ -97,6 +92,7 @@ Report bench_extract(const mlp::ImageModel& model, GreyView page, const Options&
         add_timing(row, measure(
                             clock_of(backend), [&] { engine->run(false); }, options.budget));
       });
+  add_chart(report, "One page", "path");
   return report;
 }
 
@@ -122,7 +118,8 @@ Report bench_mlp(const std::vector<std::vector<Index>>& shapes, Index rows,
           whole();
           row["method"] = engine->method();
           const auto tail = outputs.view().row_range(rows - checked, checked);
-          if (!passes(report, backend, reference::largest_error(tail, expected), row)) return;
+          if (!report.check(row, reference::largest_error(tail, expected), backend.precision()))
+            return;
           row["seconds_with_transfers"] = measure(wall_clock, whole, options.budget).median;
 
           const Index resident = std::min(rows, engine->max_rows());
@@ -137,6 +134,7 @@ Report bench_mlp(const std::vector<std::vector<Index>>& shapes, Index rows,
           }
         });
   }
+  add_chart(report, "One table, on the device", "shape");
   return report;
 }
 

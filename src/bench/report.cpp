@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "io/csv.h"
+#include "mlp/reference.h"
 
 namespace texelnet::bench {
 namespace {
@@ -39,6 +40,7 @@ std::unique_ptr<mlp::Backend> Report::open(const backends::Request& request) {
     if (std::find(devices_.begin(), devices_.end(), device) == devices_.end()) {
       devices_.push_back(device);
     }
+    if (!started_.contains(request.name)) started_[request.name] = backends::open({request.name});
     return backend;
   } catch (const Unavailable& error) {
     add_note(fmt::format("Skipped: {}.", error.what()));
@@ -46,12 +48,26 @@ std::unique_ptr<mlp::Backend> Report::open(const backends::Request& request) {
   }
 }
 
-void Report::add_failure(const std::string& what, double error, double tolerance) {
-  failures_.push_back(fmt::format("{} is wrong by {:.1e}, past {:.0e}", what, error, tolerance));
-  add_note(failures_.back() + ", and was not timed.");
+void Report::add_table(const std::string& key, const Report& other) {
+  more_tables_ += other.table();
+  facts_[key] = other.rows_;
 }
 
-std::string Report::text() const {
+void Report::add_chart(const render::Chart& chart) {
+  if (!chart.series.empty()) charts_.push_back(chart);
+}
+
+bool Report::check(Json& row, double error, mlp::Precision precision) {
+  row["error"] = error;
+  const double tolerance = mlp::reference::tolerance(precision);
+  if (error <= tolerance) return true;
+  failures_.push_back(fmt::format("{} is wrong by {:.1e}, past {:.0e}",
+                                  row["path"].get<std::string>(), error, tolerance));
+  add_note(failures_.back() + ", and was not timed.");
+  return false;
+}
+
+std::string Report::table() const {
   std::vector<std::string> lines(rows_.size() + 2, "|");
   for (const Column& column : columns_) {
     std::vector<std::string> cells{column.heading};
@@ -65,7 +81,11 @@ std::string Report::text() const {
   }
   std::string text = title_ + "\n\n";
   for (const std::string& line : lines) text += line + "\n";
-  text += "\n";
+  return text + "\n";
+}
+
+std::string Report::text() const {
+  std::string text = table() + more_tables_;
   for (const Json& device : devices_) {
     text += fmt::format("- {} ({}){}\n", device["name"].get<std::string>(),
                         device["driver"].get<std::string>(),

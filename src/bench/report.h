@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "backends/backends.h"
 #include "bench/timing.h"
+#include "render/chart.h"
 
 namespace texelnet::bench {
 
@@ -36,14 +38,21 @@ class Report {
   /// A figure for the JSON object, beside the rows.
   void add_fact(const std::string& key, Json value) { facts_[key] = std::move(value); }
 
+  /// A second table, printed after the first. Its rows go under `key` in the JSON object.
+  void add_table(const std::string& key, const Report& other);
+
+  /// An empty chart is left out.
+  void add_chart(const render::Chart& chart);
+
   /// Opens a back end and records its hardware. Returns null, with a note, if it is missing.
   std::unique_ptr<mlp::Backend> open(const backends::Request& request);
 
-  /// Records a result that is outside its tolerance. It gets no time, and fails the command.
-  void add_failure(const std::string& what, double error, double tolerance);
+  /// Puts `error` in the row, and says whether it is within the tolerance. If not, the row's path
+  /// must get no time, and the command fails.
+  bool check(Json& row, double error, mlp::Precision precision);
   const std::vector<std::string>& failures() const { return failures_; }
 
-  const std::string& title() const { return title_; }
+  const std::vector<render::Chart>& charts() const { return charts_; }
   const std::vector<Json>& rows() const { return rows_; }
 
   /// For the terminal; it is valid Markdown too.
@@ -52,7 +61,12 @@ class Report {
   Json json() const;
 
  private:
-  std::string title_;
+  std::string table() const;
+
+  std::string title_, more_tables_;
+  std::vector<render::Chart> charts_;
+  /// One of each back end, so that a device starts only once.
+  std::map<std::string, std::shared_ptr<mlp::Backend>> started_;
   std::vector<Column> columns_;
   std::vector<Json> rows_;
   std::vector<std::string> notes_, failures_;

@@ -2,7 +2,9 @@
 
 #include <charconv>
 
+#include "bench/matmul_bench.h"
 #include "bench/network_bench.h"
+#include "bench/widths_bench.h"
 #include "command.h"
 #include "core/error.h"
 #include "core/strings.h"
@@ -15,7 +17,8 @@ namespace {
 
 struct Arguments {
   bench::Options options;
-  std::string csv;
+  std::string csv, plot;
+  std::vector<Index> widths;
   std::string page, model = "paper";
   std::vector<std::string> shapes;
   Index rows = 1'000'000;
@@ -26,7 +29,7 @@ struct Arguments {
 };
 
 /// Reads "16-64-3" or "30x41x1000".
-std::vector<Index> parse_shape(std::string_view text) {
+std::vector<Index> parse_shape(std::string_view text, std::size_t fewest) {
   std::vector<Index> sizes;
   for (const std::string_view word : split(text, "-xX")) {
     const char* end = word.data() + word.size();
@@ -36,7 +39,8 @@ std::vector<Index> parse_shape(std::string_view text) {
       break;
     }
   }
-  if (sizes.size() < 2) throw UsageError(fmt::format("{} is no shape; see --help", excerpt(text)));
+  if (sizes.size() < fewest)
+    throw UsageError(fmt::format("{} is no shape; see --help", excerpt(text)));
   return sizes;
 }
 
@@ -47,44 +51,95 @@ bench::Report extract(const Arguments& arguments) {
 
 bench::Report mlp(const Arguments& arguments) {
   std::vector<std::vector<Index>> shapes;
-  std::ranges::transform(arguments.shapes, std::back_inserter(shapes), parse_shape);
+  for (const std::string& text : arguments.shapes) shapes.push_back(parse_shape(text, 2));
   if (shapes.empty()) shapes = {{16, 64, 64, 3}, {64, 128, 128, 10}, {784, 256, 10}};
   return bench::bench_mlp(shapes, arguments.rows, arguments.options);
 }
 
+bench::Report matmul(const Arguments& arguments) {
+  std::vector<bench::ProductShape> shapes;
+  for (const std::string& text : arguments.shapes) {
+    std::vector<Index> sizes = parse_shape(text, 1);
+    if (sizes.size() == 1) sizes.resize(3, sizes[0]);
+    if (sizes.size() != 3) throw UsageError(excerpt(text) + " is neither a side nor MxKxN");
+    shapes.push_back({sizes[0], sizes[1], sizes[2]});
+  }
+  return bench::bench_matmul(shapes.empty() ? bench::usual_product_shapes() : shapes,
+                             arguments.options);
+}
+
+bench::Report widths(const Arguments& arguments) {
+  return bench::bench_widths(io::read_image_model("paper"), arguments.read_page(), arguments.widths,
+                             arguments.options);
+}
+
 template <bench::Report (*Benchmark)(const Arguments&)>
 void run(const Arguments& arguments, Console& console) {
-  if (!arguments.csv.empty()) io::require_writable(arguments.csv);
+  const std::string picture = io::extension(arguments.plot);
+  if (!arguments.plot.empty() && picture != ".svg" && picture != ".png") {
+    throw UsageError(arguments.plot + ": the name must end in .svg or .png");
+  }
+  for (const std::string& path : {arguments.csv, arguments.plot}) {
+    if (path.empty()) continue;
+    io::require_writable(path);
+    io::require_distinct(arguments.page, path);
+  }
   const bench::Report report = Benchmark(arguments);
   if (report.rows().empty()) throw Error("nothing was timed: no path that was asked for runs here");
   console.result(report.json(), report.text());
   if (!arguments.csv.empty()) io::write_file(arguments.csv, report.csv());
-  if (!report.failures().empty())
+  if (!arguments.plot.empty() && !report.charts().empty()) {
+    const auto format = picture == ".svg" ? render::PictureFormat::svg : render::PictureFormat::png;
+    io::write_file(arguments.plot, render::draw_charts(report.charts(), format));
+  }
+  if (!report.failures().empty()) {
     throw Error(fmt::format("{}", fmt::join(report.failures(), "; ")));
+  }
 }
 
 template <bench::Report (*Benchmark)(const Arguments&)>
 auto add(const Command& parent, const std::string& name, const std::string& help) {
   const auto added = parent.add(name, help, run<Benchmark>);
   const auto& [command, arguments] = added;
-  command
-      .option("--only", arguments.options.only,
-              "Paths whose names start with these, such as cuda,gl")
-      .comma_separated();
   command.option("--budget", arguments.options.budget, "Seconds for one measurement")
       .between(0, 3600);
   command.option("--csv", arguments.csv, "Also write the table to this file");
+  command.option("--plot", arguments.plot, "Also draw a chart: .svg or .png");
   return added;
+}
+
+void add_only(const Command& command, bench::Options& options) {
+  command.option("--only", options.only, "Paths whose names start with these, such as cuda,gl")
+      .comma_separated();
 }
 
 }  // namespace
 
 void add_bench(const Command& parent) {
   {
+    const auto [command, arguments] =
+        add<matmul>(parent, "matmul", "One matrix product on shaders, CUDA, cuBLAS and the CPU");
+    command
+        .option("--shape", arguments.shapes,
+                "Sides, or shapes such as 30x41x1000 (twelve usual ones)")
+        .comma_separated();
+    command.option("--seed", arguments.options.seed, "For the matrices");
+    add_only(command, arguments.options);
+  }
+  {
+    const auto [command, arguments] =
+        add<widths>(parent, "widths", "The paper's sweep of the width of texture X");
+    command.option("page", arguments.page, "An image (the bundled page)");
+    command.option("--widths", arguments.widths, "The widths to try (16 to the driver's limit)")
+        .comma_separated()
+        .between(1, 1 << 20);
+  }
+  {
     const auto [command, arguments] = add<extract>(parent, "extract", "One page on every back end");
     command.option("page", arguments.page, "An image (the bundled page)");
     command.option("-m,--model", arguments.model, "A bundled model's name, or a file");
     command.pass_options(arguments.options.passes);
+    add_only(command, arguments.options);
   }
   {
     const auto [command, arguments] = add<mlp>(parent, "mlp", "A table on every back end");
@@ -92,6 +147,7 @@ void add_bench(const Command& parent) {
         .comma_separated();
     command.option("--rows", arguments.rows, "Rows in the table").between(1, 1e8);
     command.option("--seed", arguments.options.seed, "For the weights and the rows");
+    add_only(command, arguments.options);
   }
 }
 

@@ -79,6 +79,11 @@ void Command::backend_options(backends::Request& request) const {
   pass_options(request.passes);
 }
 
+void Command::activations_option(std::string& activations) const {
+  option("--activations", activations,
+         "One for each layer, the last included, such as relu,softmax");
+}
+
 void Command::pass_options(mlp_gl::PassOptions& passes) const {
   option("--texture-width", passes.texture_width, "gl-passes: the width of texture X")
       .between(1, 1 << 20);

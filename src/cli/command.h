@@ -52,6 +52,7 @@ class Command {
 
   /// --backend, --precision and the options of gl-passes.
   void backend_options(backends::Request& request) const;
+  void activations_option(std::string& activations) const;
   void pass_options(mlp_gl::PassOptions& passes) const;
 
  private:
@@ -72,6 +73,8 @@ void add_extract(const Command& parent);
 void add_score(const Command& parent);
 void add_mlp_run(const Command& parent);
 void add_mlp_train(const Command& parent);
+void add_mlp_import(const Command& parent);
+void add_mlp_export(const Command& parent);
 void add_mlp_info(const Command& parent);
 void add_bench(const Command& parent);
 void add_devices(const Command& parent);

@@ -16,9 +16,11 @@ int run(int argc, char** argv, Console& console) {
   const Command root(app, console);
   add_extract(root);
   add_score(root);
-  const Command mlp = root.group("mlp", "Run, train and inspect multilayer perceptrons");
+  const Command mlp = root.group("mlp", "Run, train and convert multilayer perceptrons");
   add_mlp_run(mlp);
   add_mlp_train(mlp);
+  add_mlp_import(mlp);
+  add_mlp_export(mlp);
   add_mlp_info(mlp);
   add_bench(root.group("bench", "Time the back ends"));
   add_devices(root);

@@ -1,17 +1,17 @@
 #include <fmt/format.h>
 
 #include "command.h"
-#include "io/model_file.h"
+#include "io/foreign_models.h"
 
 namespace texelnet::cli {
 namespace {
 
 struct Arguments {
-  std::string model;
+  std::string activations, model;
 };
 
 void run(const Arguments& arguments, Console& console) {
-  const io::MlpModel model = io::read_model(arguments.model);
+  const io::MlpModel model = io::import_model(arguments.model, arguments.activations);
   const mlp::Network& network = model.network;
   Json result{{"kind", "mlp"},
               {"shape", network.shape()},
@@ -51,7 +51,11 @@ void run(const Arguments& arguments, Console& console) {
 
 void add_mlp_info(const Command& parent) {
   const auto [command, arguments] = parent.add("info", "Describe a model", run);
-  command.option("model", arguments.model, "A bundled model's name, or a file").required();
+  command
+      .option("model", arguments.model,
+              "A bundled model's name, or a file: ours, ONNX or PyTorch's")
+      .required();
+  command.activations_option(arguments.activations);
 }
 
 }  // namespace texelnet::cli

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "command.h"
+#include "io/foreign_models.h"
 #include "io/table_examples.h"
 #include "mlp/tiling.h"
 
@@ -8,7 +9,7 @@ namespace texelnet::cli {
 namespace {
 
 struct Arguments {
-  std::string model, data, output;
+  std::string activations, model, data, output;
   std::vector<std::string> ignored;
   backends::Request request;
 };
@@ -31,7 +32,7 @@ void run(const Arguments& arguments, Console& console) {
   io::require_table_extension(arguments.output);
   io::require_writable(arguments.output);
   io::require_distinct(arguments.data, arguments.output);
-  const io::MlpModel model = io::read_model(arguments.model);
+  const io::MlpModel model = io::import_model(arguments.model, arguments.activations);
   const Matrix<float> rows =
       io::model_inputs(io::read_table(arguments.data), model, arguments.ignored);
 
@@ -59,7 +60,11 @@ void run(const Arguments& arguments, Console& console) {
 
 void add_mlp_run(const Command& parent) {
   const auto [command, arguments] = parent.add("run", "Run a network on each row of a table", run);
-  command.option("model", arguments.model, "A bundled model's name, or a file").required();
+  command
+      .option("model", arguments.model,
+              "A bundled model's name, or a file: ours, ONNX or PyTorch's")
+      .required();
+  command.activations_option(arguments.activations);
   command.option("data", arguments.data, "A table: delimited text, or .npy").required();
   command.option("-o,--output", arguments.output, "The outputs: .csv, .tsv or .npy").required();
   command.option("--ignore", arguments.ignored, "Columns to leave out, by name or number")

@@ -32,21 +32,12 @@ struct Problem {
   std::function<io::MlpModel(const mlp::Network&)> make_model;
 };
 
-std::vector<Activation> given_activations(const Arguments& arguments) {
-  if (arguments.activations.empty()) return {};
-  try {
-    return mlp::parse_activations(arguments.activations);
-  } catch (const Error& error) {
-    throw UsageError(error.what());
-  }
-}
-
 /// The user's choices, with the defaults where there are none. Layers of no units are dropped.
 mlp::Network first_network(const Arguments& arguments, Index inputs, Index outputs,
                            std::vector<Index> sizes, Activation hidden, Activation last) {
   if (!arguments.hidden.empty()) sizes = arguments.hidden;
   std::erase(sizes, 0);
-  std::vector<Activation> activations = given_activations(arguments);
+  std::vector<Activation> activations = mlp::parse_activations_option(arguments.activations);
   if (activations.empty()) {
     activations.assign(sizes.size(), hidden);
     activations.push_back(last);
@@ -78,7 +69,7 @@ Problem page_problem(const Arguments& arguments, Console& console) {
 
 io::TableExamples read_examples(const Arguments& arguments) {
   io::ExampleColumns columns = arguments.columns;
-  const std::vector<Activation> activations = given_activations(arguments);
+  const std::vector<Activation> activations = mlp::parse_activations_option(arguments.activations);
   if (arguments.task != "auto") {
     columns.task = arguments.task == "classify" ? io::Task::classify : io::Task::regress;
   } else if (!activations.empty() && activations.back() == Activation::identity) {
@@ -221,8 +212,7 @@ void add_mlp_train(const Command& parent) {
       .option("--hidden", a.hidden, "Units in each hidden layer; 0 for none (64,64; for pages 30)")
       .comma_separated()
       .between(0, 65536);
-  command.option("--activations", a.activations,
-                 "One for each layer, the last included, such as relu,softmax");
+  command.activations_option(a.activations);
   command.option("--epochs", a.options.epochs, "Passes over the data (20, or more for little data)")
       .between(1, 1e9);
   command

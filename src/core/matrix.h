@@ -100,6 +100,19 @@ void copy(std::type_identity_t<MatrixView<const T>> from, MatrixView<T> to) {
   for (Index row = 0; row < to.rows(); ++row) std::ranges::copy(from.row(row), to.row(row).begin());
 }
 
+/// The transpose, with zeros up to `rows` × `columns` if those are larger.
+template <class T>
+Matrix<std::remove_const_t<T>> transposed(MatrixView<T> from, Index rows = 0, Index columns = 0) {
+  Matrix<std::remove_const_t<T>> to(std::max(rows, from.columns()), std::max(columns, from.rows()));
+  constexpr Index strip = 16;  // rows that are read together, for the cache
+  for (Index top = 0; top < from.rows(); top += strip) {
+    for (Index x = 0; x < from.columns(); ++x) {
+      for (Index y = top; y < std::min(top + strip, from.rows()); ++y) to(x, y) = from(y, x);
+    }
+  }
+  return to;
+}
+
 /// Eight-bit grey: 0 is black.
 using GreyImage = Matrix<std::uint8_t>;
 using GreyView = MatrixView<const std::uint8_t>;

@@ -127,6 +127,8 @@ void check_errors() {
   if (error != GL_NO_ERROR) throw Error(fmt::format("OpenGL reported error {:#06x}", error));
 }
 
+void finish() { glFinish(); }
+
 double time_on_device(const std::function<void()>& work) {
   glFinish();
   if (is_software()) {  // llvmpipe's timer leaves out compute work.

@@ -37,6 +37,9 @@ Limits query_limits();
 /// Throws if any call has failed, or the device was lost. Results count only after this.
 void check_errors();
 
+/// Waits for all that is queued.
+void finish();
+
 /// Seconds that the GPU spends on what `work` queues.
 double time_on_device(const std::function<void()>& work);
 

@@ -154,6 +154,12 @@ void Framebuffer::enable_targets(int count) const {
   }
 }
 
+NearestSampler::NearestSampler()
+    : Object(create(glCreateSamplers), [](GLuint id) { glDeleteSamplers(1, &id); }) {
+  glSamplerParameteri(id(), GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+  glSamplerParameteri(id(), GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+}
+
 VertexArray::VertexArray()
     : Object(create(glCreateVertexArrays), [](GLuint id) { glDeleteVertexArrays(1, &id); }) {}
 

@@ -95,6 +95,12 @@ class Framebuffer : public Object {
   void enable_targets(int count) const;
 };
 
+/// Overrides a texture's own filters.
+class NearestSampler : public Object {
+ public:
+  NearestSampler();
+};
+
 class VertexArray : public Object {
  public:
   VertexArray();

@@ -1,9 +1,10 @@
 texelnet_module(io
   SOURCES files.cpp image.cpp image_folders.cpp safetensors.cpp model_file.cpp checkpoint_file.cpp
           table.cpp csv_cells.cpp csv.cpp npy.cpp table_examples.cpp bundled.cpp
+          sequential.cpp onnx_constants.cpp onnx_import.cpp onnx_export.cpp foreign_models.cpp
   PUBLIC texelnet_mlp
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::leptonica PkgConfig::exif
-          ZLIB::ZLIB ${CSV_LIBRARY})
+          ZLIB::ZLIB onnx_proto ${CSV_LIBRARY})
 
 texelnet_embed(texelnet_io assets.h texelnet::assets
   "${PROJECT_SOURCE_DIR}/assets/paper.safetensors" "${PROJECT_SOURCE_DIR}/assets/page.jpg")

@@ -58,8 +58,8 @@ int count_tiff_pages(std::string_view bytes) {
   return pages;
 }
 
-/// Eight-bit grey with no palette, or RGBA.
-Pix decode(std::string_view bytes) {
+/// Refuses what should not be decoded, and returns the orientation.
+int inspect(std::string_view bytes) {
   setMsgSeverity(L_SEVERITY_NONE);
   int format = IFF_UNKNOWN;
   if (bytes.size() >= 12) findFileFormatBuffer(data_of(bytes), &format);
@@ -79,7 +79,11 @@ Pix decode(std::string_view bytes) {
     throw Error(fmt::format("the TIFF has {} pages; tiffsplit makes a file of each", pages));
   }
 
-  Pix pix(pixReadMem(data_of(bytes), bytes.size()));
+  return format == IFF_JFIF_JPEG ? jpeg_orientation(bytes) : 1;
+}
+
+/// Eight-bit grey with no palette, or RGBA.
+Pix plain(Pix pix, int orientation) {
   if (!pix) throw Error("the image is cut off or damaged");
   if (pixGetColormap(pix.get()) != nullptr) {
     pix = own(pixRemoveColormap(pix.get(), REMOVE_CMAP_BASED_ON_SRC));
@@ -87,7 +91,15 @@ Pix decode(std::string_view bytes) {
   if (const int depth = pixGetDepth(pix.get()); depth != 8 && depth != 32) {
     pix = own(pixConvertTo8(pix.get(), 0));
   }
-  return upright(std::move(pix), format == IFF_JFIF_JPEG ? jpeg_orientation(bytes) : 1);
+  return upright(std::move(pix), orientation);
+}
+
+/// Decodes from the file, so that its bytes are not in memory beside the pixels.
+Pix read(const Path& path) {
+  return blaming(path, [&] {
+    const int orientation = inspect(read_file(path));
+    return plain(Pix(pixRead(path.c_str())), orientation);
+  });
 }
 
 /// `convert` turns the red, green and blue of a pixel, laid over white, into a T.
@@ -154,22 +166,24 @@ void write_lossless(const Path& path, const Pix& pix, Resolution resolution) {
         [&](auto... arguments) { return pixWriteMem(arguments..., format); });
 }
 
-}  // namespace
-
-Page decode_page(std::string_view bytes) {
-  const Pix pix = decode(bytes);
+Page page_of(const Pix& pix) {
   const auto luma = [](unsigned red, unsigned green, unsigned blue) {
     return std::uint8_t((19595 * red + 38470 * green + 7471 * blue + 32768) >> 16U);
   };
   return {pixels_of<std::uint8_t>(pix, luma), {pixGetXRes(pix.get()), pixGetYRes(pix.get())}};
 }
 
-Page read_page(const Path& path) {
-  return blaming(path, [&] { return decode_page(read_file(path)); });
+}  // namespace
+
+Page decode_page(std::string_view bytes) {
+  const int orientation = inspect(bytes);
+  return page_of(plain(Pix(pixReadMem(data_of(bytes), bytes.size())), orientation));
 }
 
+Page read_page(const Path& path) { return page_of(read(path)); }
+
 ColourImage read_colour(const Path& path) {
-  const Pix pix = blaming(path, [&] { return decode(read_file(path)); });
+  const Pix pix = read(path);
   return pixels_of<Rgb>(pix, [](auto... channels) { return Rgb{std::uint8_t(channels)...}; });
 }
 

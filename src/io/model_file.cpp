@@ -88,17 +88,10 @@ MlpModel decode_model(std::string_view bytes) {
                             decode_names(file, "classes", network.outputs())});
 }
 
-std::string encode_model(const MlpModel& model) {
+std::map<std::string, std::string> model_metadata(const MlpModel& model) {
   Safetensors file;
   file.set_kind("mlp", mlp_format_version);
   file.metadata["activations"] = model.network.activations();
-  for (std::size_t i = 0; i < model.network.layers().size(); ++i) {
-    const mlp::Layer& layer = model.network.layers()[i];
-    const std::span weights = layer.weights.values();
-    file.tensors[tensor_name(i, "weight")] = {{layer.units(), layer.inputs()},
-                                              {weights.begin(), weights.end()}};
-    file.tensors[tensor_name(i, "bias")] = {{layer.units()}, layer.biases};
-  }
   encode_names(file, "inputs", model.names.inputs);
   encode_names(file, "outputs", model.names.outputs);
   encode_names(file, "classes", model.names.classes);
@@ -110,12 +103,27 @@ std::string encode_model(const MlpModel& model) {
                  std::vector<std::string>(model.image->planes().size(), "grey"));
     file.metadata["threshold"] = fmt::format("{}", model.image->threshold());
   }
+  return file.metadata;
+}
+
+std::string encode_model(const MlpModel& model) {
+  Safetensors file{.metadata = model_metadata(model)};
+  for (std::size_t i = 0; i < model.network.layers().size(); ++i) {
+    const mlp::Layer& layer = model.network.layers()[i];
+    const std::span weights = layer.weights.values();
+    file.tensors[tensor_name(i, "weight")] = {{layer.units(), layer.inputs()},
+                                              {weights.begin(), weights.end()}};
+    file.tensors[tensor_name(i, "bias")] = {{layer.units()}, layer.biases};
+  }
   return encode_safetensors(file);
 }
 
+bool is_bundled_model(const Path& name) { return name == "paper"; }
+
 MlpModel read_model(const Path& name) {
   return blaming(name, [&] {
-    return name == "paper" ? decode_model(bundled_paper_model()) : decode_model(read_file(name));
+    return is_bundled_model(name) ? decode_model(bundled_paper_model())
+                                  : decode_model(read_file(name));
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "io/files.h"
@@ -31,6 +32,11 @@ constexpr int mlp_format_version = 1;
 
 MlpModel decode_model(std::string_view bytes);
 std::string encode_model(const MlpModel& model);
+
+/// All that a file says about a model beside its weights.
+std::map<std::string, std::string> model_metadata(const MlpModel& model);
+
+bool is_bundled_model(const Path& name);
 
 /// Takes the name of a bundled model, or a path.
 MlpModel read_model(const Path& name);

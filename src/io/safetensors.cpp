@@ -73,11 +73,13 @@ void Safetensors::require_kind(std::string_view kind, int newest_version) const 
   }
 }
 
+bool looks_like_safetensors(std::string_view bytes) {
+  return bytes.size() > 8 && bytes[7] == 0 && bytes[8] == '{';  // a length, and then JSON
+}
+
 Safetensors decode_safetensors(std::string_view bytes) {
   std::uint64_t header_size = 0;
-  if (bytes.size() <= sizeof header_size || bytes[sizeof header_size] != '{') {
-    throw Error("not a safetensors file");
-  }
+  if (!looks_like_safetensors(bytes)) throw Error("not a safetensors file");
   std::memcpy(&header_size, bytes.data(), sizeof header_size);
   bytes.remove_prefix(sizeof header_size);
   if (header_size > bytes.size()) throw Error("the file is cut off");

@@ -4,13 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "core/portable.h"
+#include "core/matrix.h"
 
 namespace texelnet::io {
 
 struct Tensor {
   std::vector<Index> shape;
   std::vector<float> values;
+
+  /// Only for two axes.
+  MatrixView<const float> matrix() const { return {values.data(), shape[0], shape[1], shape[1]}; }
 };
 
 /// The contents of a safetensors file. Any floating-point type is read; fp32 is written.
@@ -29,6 +32,7 @@ struct Safetensors {
   void require_kind(std::string_view kind, int newest_version) const;
 };
 
+bool looks_like_safetensors(std::string_view bytes);
 Safetensors decode_safetensors(std::string_view bytes);
 std::string encode_safetensors(const Safetensors& file);
 

@@ -30,4 +30,12 @@ std::vector<Activation> parse_activations(std::string_view list) {
   return activations;
 }
 
+std::vector<Activation> parse_activations_option(std::string_view list) {
+  try {
+    return list.empty() ? std::vector<Activation>() : parse_activations(list);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+}
+
 }  // namespace texelnet::mlp

@@ -16,6 +16,9 @@ std::string_view name(Activation activation);
 /// Reads a list such as "relu,sigmoid", in any letter case.
 std::vector<Activation> parse_activations(std::string_view list);
 
+/// The same for a user's option: it may be empty, and a mistake is a `UsageError`.
+std::vector<Activation> parse_activations_option(std::string_view list);
+
 /// The derivative of an element-wise activation, from its output.
 TEXELNET_PORTABLE constexpr float slope(Activation activation, float output) {
   switch (activation) {

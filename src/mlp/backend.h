@@ -66,6 +66,12 @@ struct DeviceInfo {
   bool software = false;  ///< OpenGL that runs on the CPU
 };
 
+/// How a bare matrix product is done: by the back end's own code, or by the vendor's library.
+enum class ProductMethod { own, blas_fp32, blas_tf32, blas_fp16 };
+
+/// One layer with no bias and no activation.
+Network product_network(Matrix<float> weights);
+
 class Trainer;
 struct TrainingTask;
 
@@ -79,6 +85,10 @@ class Backend {
 
   virtual std::unique_ptr<RowEngine> load(const Network& network) = 0;
   virtual std::unique_ptr<PageEngine> load(const ImageModel& model) = 0;
+
+  /// For benchmarks: rows times the transpose of `weights`, by the method for large layers.
+  virtual std::unique_ptr<RowEngine> load_product(const Matrix<float>& weights,
+                                                  ProductMethod method);
 
   /// Throws on a back end that only runs networks. The task's data must outlive the trainer.
   virtual std::unique_ptr<Trainer> make_trainer(const TrainingTask& task);

@@ -2,8 +2,6 @@
 
 #include <numbers>
 
-#include "core/error.h"
-
 namespace texelnet::mlp {
 
 Step::Step(const TrainingTask& task, Index number)
@@ -21,10 +19,6 @@ Step::Step(const TrainingTask& task, Index number)
 TrainerState initial_state(const Network& network) {
   const std::vector<float> zeros(network.parameter_count());
   return {network.parameters(), zeros, zeros};
-}
-
-std::unique_ptr<Trainer> Backend::make_trainer(const TrainingTask& /*task*/) {
-  throw UsageError("the " + name() + " back end runs networks but cannot train; use cuda or cpu");
 }
 
 }  // namespace texelnet::mlp

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "embedded/shaders.h"
+#include "mlp_gl/compute_page.h"
 #include "mlp_gl/network_glsl.h"
 #include "mlp_gl/page_textures.h"
 #include "mlp_gl/quad_pass.h"
@@ -70,14 +71,12 @@ class FusedPage final : public mlp::PageEngine {
       : max_side_(
             std::min({limits.texture_size, PageTextures::max_side,
                       Index(std::sqrt(limits.work_per_draw / model.network().weight_count()))})) {
-    const std::string head = fmt::format("const int SIDE = {}, REACH = {};\n{}", side,
-                                         model.reach(), window_glsl(model, "network", "tap"));
     if (method == Method::fragment) {
-      fragment_ = QuadPass({head, shaders::grey_glsl, shaders::fused_page_frag});
+      fragment_ = QuadPass({window_glsl(model), shaders::grey_glsl, shaders::fused_page_frag});
+      fragment_->set("threshold", model.threshold());
     } else {
-      compute_ = gl::Program({head, shaders::grey_glsl, shaders::fused_page_comp});
+      compute_.emplace(model);
     }
-    program().set("threshold", model.threshold());
   }
 
   std::string method() const override { return "fused"; }
@@ -87,15 +86,14 @@ class FusedPage final : public mlp::PageEngine {
 
   void run(bool keep_probability) override {
     const gl::Framebuffer& target = textures_.prepare_results(keep_probability);
-    program().sample("page", 0, textures_.page().id());
     if (fragment_) {
+      fragment_->sample("page", 0, textures_.page().id());
       fragment_->draw(target, textures_.size());
-      return;
+    } else {
+      compute_->run({textures_.page().id(), textures_.mask().id(), textures_.probability().id()},
+                    {0, 0, textures_.size().x, textures_.size().y});
+      glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
     }
-    glBindImageTexture(0, textures_.mask().id(), 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R8);
-    glBindImageTexture(1, textures_.probability().id(), 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_R32F);
-    compute_.set("keep_probability", keep_probability).dispatch(divide_up(textures_.size(), side));
-    glMemoryBarrier(GL_SHADER_IMAGE_ACCESS_BARRIER_BIT | GL_TEXTURE_FETCH_BARRIER_BIT);
   }
 
   void download(const Rect& part, const mlp::PageOutputs& outputs) override {
@@ -103,13 +101,9 @@ class FusedPage final : public mlp::PageEngine {
   }
 
  private:
-  static constexpr int side = 32;  ///< of the square of pixels that a work group owns
-
-  const gl::Program& program() const { return fragment_ ? *fragment_ : compute_; }
-
   Index max_side_;
   std::optional<QuadPass> fragment_;
-  gl::Program compute_;
+  std::optional<ComputePage> compute_;
   PageTextures textures_;
 };
 

@@ -5,9 +5,6 @@
 /// A whole network in one fragment or compute shader.
 namespace texelnet::mlp_gl {
 
-/// The widest window whose pixels fit the 32 KiB of shared memory that OpenGL promises.
-constexpr int max_compute_reach = 29;
-
 std::unique_ptr<mlp::RowEngine> make_fused_engine(const mlp::Network& network, Method method,
                                                   const gl::Limits& limits);
 

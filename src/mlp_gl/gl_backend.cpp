@@ -1,16 +1,20 @@
 #include "mlp_gl/gl_backend.h"
 
 #include "gl/context.h"
+#include "mlp_gl/compute_page.h"
 #include "mlp_gl/fused_engines.h"
 #include "mlp_gl/passes_engines.h"
+#include "mlp_gl/tiled_engine.h"
 
 namespace texelnet::mlp_gl {
 namespace {
 
 class GlBackend final : public mlp::Backend {
  public:
-  GlBackend(Method method, const PassOptions& options, const std::optional<gl::Limits>& limits)
-      : method_(method), options_(options), limits_(limits.value_or(gl::query_limits())) {}
+  GlBackend(Method method, PassOptions options, const std::optional<gl::Limits>& limits)
+      : method_(method),
+        options_(std::move(options)),
+        limits_(limits.value_or(gl::query_limits())) {}
 
   std::string name() const override {
     if (method_ == Method::passes) return "gl-passes";
@@ -25,12 +29,18 @@ class GlBackend final : public mlp::Backend {
     if (method_ != Method::passes && can_fuse(network)) {
       return make_fused_engine(network, method_, limits_);
     }
-    return make_passes_engine(network, options_, limits_);
+    return by_layers(network);
+  }
+
+  std::unique_ptr<mlp::RowEngine> load_product(const Matrix<float>& weights,
+                                               mlp::ProductMethod method) override {
+    if (method != mlp::ProductMethod::own) return Backend::load_product(weights, method);
+    return by_layers(mlp::product_network(weights));
   }
 
   std::unique_ptr<mlp::PageEngine> load(const mlp::ImageModel& model) override {
-    const bool window_fits = method_ == Method::fragment || model.reach() <= max_compute_reach;
-    if (method_ != Method::passes && can_fuse(model.network()) && window_fits) {
+    if (method_ == Method::compute ? ComputePage::suits(model)
+                                   : method_ == Method::fragment && can_fuse(model.network())) {
       return make_fused_engine(model, method_, limits_);
     }
     return make_passes_engine(model, options_, limits_);
@@ -39,6 +49,11 @@ class GlBackend final : public mlp::Backend {
   double time(const std::function<void()>& work) override { return gl::time_on_device(work); }
 
  private:
+  std::unique_ptr<mlp::RowEngine> by_layers(const mlp::Network& network) const {
+    auto engine = method_ == Method::compute ? make_tiled_engine(network, limits_) : nullptr;
+    return engine ? std::move(engine) : make_passes_engine(network, options_, limits_);
+  }
+
   std::shared_ptr<gl::Context> context_ = gl::Context::acquire();
   Method method_;
   PassOptions options_;

@@ -9,6 +9,9 @@ namespace texelnet::mlp_gl {
 
 enum class Method { passes, fragment, compute };
 
+/// What `Method::passes` does with each texture X. The first two are the paper's way to make it.
+enum class Stage { host_copy, upload, gather, product, activation, readback };
+
 struct PassOptions {
   /// The width of texture X, in texels. It is lowered where a draw would exceed the limits.
   Index texture_width = 4096;
@@ -16,6 +19,9 @@ struct PassOptions {
   /// As the paper timed it: X is built on the host and has one sheet, and bias and activation
   /// take a pass of their own.
   bool paper_arrangement = false;
+
+  /// If set, it is given each stage to run, so that a benchmark can time them apart.
+  std::function<void(Stage, const std::function<void()>&)> around_stage;
 };
 
 /// `limits` replaces those of the driver. Throws `Unavailable` without OpenGL 4.5.

@@ -49,7 +49,8 @@ gl::Texture texture_of(MatrixView<const float> texels) {
 
 LayerPasses::LayerPasses(const mlp::Network& network, const PassOptions& options,
                          const gl::Limits& limits)
-    : sheets_(options.paper_arrangement ? 1 : most_sheets),
+    : around_stage_(options.around_stage),
+      sheets_(options.paper_arrangement ? 1 : most_sheets),
       band_rows_(int(std::min(limits.texture_size / 4, most_band_rows))),  // W has a row a unit
       width_(fit_width(network, options.texture_width, sheets_, band_rows_, limits)),
       constants_(fmt::format("const int SHEETS = {};\n", sheets_)),
@@ -115,8 +116,8 @@ LayerPasses::Layer LayerPasses::make_layer(const mlp::Layer& layer, const Bands&
 void LayerPasses::run(int columns) const {
   const Bands* inputs = &inputs_;
   for (const Layer& layer : layers_) {
-    multiply(layer, *inputs, columns);
-    if (!layer.products.empty()) activate(layer, columns);
+    stage(Stage::product, [&] { multiply(layer, *inputs, columns); });
+    if (!layer.products.empty()) stage(Stage::activation, [&] { activate(layer, columns); });
     inputs = &layer.outputs;
   }
 }

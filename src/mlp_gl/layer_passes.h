@@ -36,6 +36,11 @@ class LayerPasses {
   /// Takes the first `columns` columns of X through all layers.
   void run(int columns) const;
 
+  /// Does `work` as a stage that a benchmark may time.
+  void stage(Stage which, const std::function<void()>& work) const {
+    around_stage_ ? around_stage_(which, work) : work();
+  }
+
  private:
   struct Layer {
     mlp::Activation activation;
@@ -52,6 +57,7 @@ class LayerPasses {
   void multiply(const Layer& layer, const Bands& inputs, int columns) const;
   void activate(const Layer& layer, int columns) const;
 
+  decltype(PassOptions::around_stage) around_stage_;
   int sheets_, band_rows_, width_;
   std::string constants_;
   QuadPass product_;

@@ -69,14 +69,19 @@ std::string network_glsl(const mlp::Network& network, std::string_view name) {
   return code + "}\n";
 }
 
-std::string window_glsl(const mlp::ImageModel& model, std::string_view name, std::string_view tap) {
-  std::string code = network_glsl(model.network(), name);
-  code += fmt::format("\nfloat {}(int x, int y);\n\nfloat {}_window() {{\n  float x[{}], y[1];\n",
-                      tap, name, model.taps().size());
+std::string window_body(const mlp::ImageModel& model, std::string_view name, std::string_view tap) {
+  std::string code = fmt::format("  float x[{}], y[1];\n", model.taps().size());
   for (std::size_t i = 0; i < model.taps().size(); ++i) {
-    code += fmt::format("  x[{}] = {}({}, {});\n", i, tap, model.taps()[i].x, model.taps()[i].y);
+    code += fmt::format("  x[{}] = {};\n", i,
+                        fmt::format(fmt::runtime(tap), model.taps()[i].x, model.taps()[i].y));
   }
-  return code + fmt::format("  {}(x, y);\n  return y[0];\n}}\n", name);
+  return code + fmt::format("  {}(x, y);\n  return y[0];\n", name);
+}
+
+std::string window_glsl(const mlp::ImageModel& model) {
+  return fmt::format("{}float tap(int x, int y);\nfloat network_window() {{\n{}}}\n",
+                     network_glsl(model.network(), "network"),
+                     window_body(model, "network", "tap({}, {})"));
 }
 
 }  // namespace texelnet::mlp_gl

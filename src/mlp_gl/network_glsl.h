@@ -15,8 +15,12 @@ std::string glsl_literal(float value);
 /// Defines `void NAME(in float x[inputs], out float y[outputs])`.
 std::string network_glsl(const mlp::Network& network, std::string_view name);
 
-/// Also defines `float NAME_window()`, the output for one pixel. It takes each input from
-/// `float TAP(int x, int y)`, which it declares and the caller defines.
-std::string window_glsl(const mlp::ImageModel& model, std::string_view name, std::string_view tap);
+/// The statements that return the output for one pixel. `tap` is the expression for an input, with
+/// "{}" where its x and its y go.
+std::string window_body(const mlp::ImageModel& model, std::string_view name, std::string_view tap);
+
+/// For our own shaders: defines `network`, and `float network_window()`, which takes its inputs
+/// from their `float tap(int x, int y)`.
+std::string window_glsl(const mlp::ImageModel& model);
 
 }  // namespace texelnet::mlp_gl

@@ -18,19 +18,21 @@ class HostTexture {
 
   /// `write_vector(column, values)` gives the input vector of each column.
   template <class WriteVector>
-  void build(int columns, WriteVector write_vector) {
-    for (Index column = 0; column < columns; ++column) {
-      write_vector(column, std::span(vector_));
-      for (Index row = 0; row < texels_.rows(); ++row) {
-        std::memcpy(&texels_(row, 4 * column), &vector_[4 * row], 4 * sizeof(float));
+  void create(LayerPasses& passes, int columns, WriteVector write_vector) {
+    passes.stage(Stage::host_copy, [&] {
+      for (Index column = 0; column < columns; ++column) {
+        write_vector(column, std::span(vector_));
+        for (Index row = 0; row < texels_.rows(); ++row) {
+          std::memcpy(&texels_(row, 4 * column), &vector_[4 * row], 4 * sizeof(float));
+        }
       }
-    }
-  }
-
-  void upload(int columns, Bands& bands) const {
-    for (Band& band : bands) {
-      band.texture.write(texels_.view().block({0, band.first_row, Index{4} * columns, band.rows}));
-    }
+    });
+    passes.stage(Stage::upload, [&] {
+      for (Band& band : passes.inputs()) {
+        band.texture.write(
+            texels_.view().block({0, band.first_row, Index{4} * columns, band.rows}));
+      }
+    });
   }
 
  private:
@@ -38,12 +40,14 @@ class HostTexture {
   Matrix<float> texels_;
 };
 
-/// Runs a pass over each band of a matrix, telling it where the band starts.
-void draw_bands(const QuadPass& pass, const Bands& bands, int first_column, int columns) {
-  for (const Band& band : bands) {
-    pass.set("first", glm::ivec2(first_column, band.first_row));
-    pass.draw(band.target, {columns, band.rows});
-  }
+/// Makes X on the device, telling the pass where each band starts.
+void draw_inputs(LayerPasses& passes, const QuadPass& pass, int first_column, int columns) {
+  passes.stage(Stage::gather, [&] {
+    for (const Band& band : passes.inputs()) {
+      pass.set("first", glm::ivec2(first_column, band.first_row));
+      pass.draw(band.target, {columns, band.rows});
+    }
+  });
 }
 
 class PassesRows final : public mlp::RowEngine {
@@ -73,7 +77,7 @@ class PassesRows final : public mlp::RowEngine {
       const int columns = std::min(passes_.width(), total - first);
       gather(first, columns);
       passes_.run(columns);
-      scatter(first, columns);
+      passes_.stage(Stage::readback, [&] { scatter(first, columns); });
     }
   }
 
@@ -82,14 +86,13 @@ class PassesRows final : public mlp::RowEngine {
  private:
   void gather(int first, int columns) {
     if (host_) {
-      host_->build(columns, [&](Index column, std::span<float> vector) {
+      host_->create(passes_, columns, [&](Index column, std::span<float> vector) {
         std::ranges::copy(rows_.row(first + column), vector.begin());
       });
-      host_->upload(columns, passes_.inputs());
     } else {
       table_.bind(0);
       gather_.set("table_size", glm::ivec2(rows_.columns(), rows_.rows()));
-      draw_bands(gather_, passes_.inputs(), first, columns);
+      draw_inputs(passes_, gather_, first, columns);
     }
   }
 
@@ -142,26 +145,25 @@ class PassesPage final : public mlp::PageEngine {
       const int columns = std::min(passes_.width(), total - first);
       gather(first, columns);
       passes_.run(columns);
-      scatter(first, columns, target);
+      passes_.stage(Stage::readback, [&] { scatter(first, columns, target); });
     }
   }
 
   void download(const Rect& part, const mlp::PageOutputs& outputs) override {
-    textures_.download(part, outputs);
+    passes_.stage(Stage::readback, [&] { textures_.download(part, outputs); });
   }
 
  private:
   void gather(int first, int columns) {
     if (host_) {
-      host_->build(columns, [&](Index column, std::span<float> vector) {
+      host_->create(passes_, columns, [&](Index column, std::span<float> vector) {
         const Index pixel = first + column;
         mlp::gather_window(taps_, tile_, pixel % tile_.columns(), pixel / tile_.columns(), vector);
       });
-      host_->upload(columns, passes_.inputs());
     } else {
       offsets_.bind(0);
       gather_.sample("page", 0, textures_.page().id());
-      draw_bands(gather_, passes_.inputs(), first, columns);
+      draw_inputs(passes_, gather_, first, columns);
     }
   }
 

@@ -21,8 +21,9 @@ TEST_CASE("a timing leaves out the warm-up, and divides by the repeats") {
 TEST_CASE("a report gives the same rows as text, CSV and JSON") {
   Report report("Title", {{"path", "path"}, {"seconds", "ms", "{:.1f}", 1e3}});
   report.add_row({{"path", "a,b"}, {"seconds", 0.25}});
-  report.add_row({{"path", "wrong"}});
-  report.add_failure("wrong", 0.5, 1e-5);
+  Json wrong{{"path", "wrong"}};
+  CHECK_FALSE(report.check(wrong, 2e-5, mlp::Precision::fp32));
+  report.add_row(wrong);
   test::check_mentions(report.text(), "| a,b   | 250.0 |\n| wrong |       |\n");
   test::check_mentions(report.text(), "was not timed");
   CHECK_EQ(report.csv(), "path,seconds\n\"a,b\",0.25\nwrong,\n");

@@ -7,20 +7,17 @@
 #include "mlp/reference.h"
 #include "support/networks.h"
 #include "support/program.h"
+#include "support/sample_page.h"
 
 namespace texelnet::cli {
 namespace {
 
 using test::run_program;
 
-/// A folder with a piece of the bundled page, as page.png.
+/// A folder with the sample as page.png.
 struct PageFolder : test::Scratch {
-  PageFolder() {
-    const GreyImage whole = io::decode_page(io::bundled_page()).grey;
-    copy(whole.view().block({100, 200, 300, 200}), page.view());
-    io::write_grey(*this / "page.png", page, {300, 300});
-  }
-  GreyImage page{200, 300};
+  PageFolder() { io::write_grey(*this / "page.png", sample.grey, {300, 300}); }
+  test::SamplePage sample;
 };
 
 }  // namespace
@@ -37,14 +34,12 @@ TEST_CASE_TEMPLATE("extract writes the mask, at the page's size and resolution",
           .json();
   CHECK_EQ(result.at("backend").template get<std::string>(), request.name);
 
-  const mlp::ImageModel model = io::read_image_model("paper");
-  const auto expected = mlp::reference::run(model, folder.page, {0, 0, 300, 200});
-  const double tolerance = mlp::reference::tolerance(request.precision);
   const io::Page mask = io::read_page(folder / "text.png");
   CHECK((mask.resolution == io::Resolution{300, 300}));
-  CHECK_EQ(mlp::reference::wrong_pixels(mask.grey, expected, model.threshold(), tolerance), 0);
-  CHECK_LE(mlp::reference::largest_error(io::read_table(folder / "p.npy").values, expected),
-           tolerance);
+  CHECK_EQ(folder.sample.wrong_pixels(mask.grey, request.precision), 0);
+  CHECK_LE(mlp::reference::largest_error(io::read_table(folder / "p.npy").values,
+                                         folder.sample.expected),
+           mlp::reference::tolerance(request.precision));
 }
 
 TEST_CASE("auto says what it took, unless told to be quiet") {
@@ -55,7 +50,7 @@ TEST_CASE("auto says what it took, unless told to be quiet") {
 
 TEST_CASE("several pages go to a folder, which score takes") {
   const PageFolder folder;
-  io::write_grey(folder / "other.tif", folder.page, {});
+  io::write_grey(folder / "other.tif", folder.sample.grey, {});
   REQUIRE_EQ(run_program(folder, "extract page.png other.tif -o masks").status, 0);
   REQUIRE_EQ(run_program(folder, "extract . -o again").status, 0);
   const auto result = run_program(folder, "score masks again --json").json();
@@ -78,7 +73,7 @@ TEST_CASE("a bad page or model gets one line, status 1 and no output") {
 
   folder.write("whole.jpg", io::bundled_page());
   for (const std::string ending : {".png", ".tif", ".pgm", ".bmp", ".jpg"}) {
-    if (ending != ".jpg") io::write_grey(folder / ("whole" + ending), folder.page, {});
+    if (ending != ".jpg") io::write_grey(folder / ("whole" + ending), folder.sample.grey, {});
     const std::string bytes = io::read_file(folder / ("whole" + ending));
     folder.write("cut" + ending, bytes.substr(0, bytes.size() / 2));
     refused("cut" + ending, {"cut" + ending, "cut off"});
@@ -110,10 +105,10 @@ TEST_CASE("a missing driver is an error, never a fallback") {
 TEST_CASE("an output never replaces an input, or another output") {
   const PageFolder folder;
   run_program(folder, "extract page.png -o ./page.png").check_refusal(1, {"overwrite"});
-  io::write_grey(folder / "page.tif", folder.page, {});
+  io::write_grey(folder / "page.tif", folder.sample.grey, {});
   run_program(folder, "extract page.png page.tif -o masks")
       .check_refusal(1, {"page.tif", "overwrite"});
-  CHECK((io::read_page(folder / "page.png").grey == folder.page));
+  CHECK((io::read_page(folder / "page.png").grey == folder.sample.grey));
 }
 
 TEST_CASE("a wrong call gets status 2") {

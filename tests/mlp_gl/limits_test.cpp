@@ -43,6 +43,13 @@ TEST_CASE_TEMPLATE("layers, tables and pages may exceed the largest texture", P,
                    test::make_noise(90, 50));
 }
 
+TEST_CASE_TEMPLATE("a tiled layer may exceed a buffer and a dispatch", P, test::GlCompute) {
+  const auto backend = open_with<P>({.buffer_bytes = 400'000, .work_per_draw = 1000});
+  const mlp::Network network = test::make_network({300, 370, 131}, "relu,softmax");
+  test::check_mentions(backend->load(network)->method(), "tiled");
+  test::check_rows(*backend, network, test::make_rows(601, 300));
+}
+
 TEST_CASE_TEMPLATE("any texture width gives the same answer, in both arrangements", P,
                    test::GlPasses) {
   for (const bool paper : {false, true}) {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <glm/vec2.hpp>
+#include <memory>
+#include <string>
+
+#include "core/matrix.h"
+
+namespace texelnet::render {
+
+enum class Align { left, centre, right, upwards };
+
+/// A white sheet to draw on, in pixels from its top left corner.
+class Surface {
+ public:
+  /// About the width of a letter.
+  static constexpr float letter_width = 7.5F;
+
+  virtual ~Surface() = default;
+
+  virtual void line(glm::vec2 from, glm::vec2 to, Rgb colour, float width) = 0;
+
+  /// `at` is halfway up the line of text. `Align::upwards` turns it, and centres it.
+  virtual void text(glm::vec2 at, const std::string& words, Align align) = 0;
+
+  /// The bytes of the file.
+  virtual std::string finish() = 0;
+};
+
+std::unique_ptr<Surface> make_svg_surface(glm::ivec2 size);
+std::unique_ptr<Surface> make_png_surface(glm::ivec2 size);
+
+}  // namespace texelnet::render

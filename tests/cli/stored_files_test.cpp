@@ -1,0 +1,23 @@
+// Files that earlier releases wrote. They are never written again: each must open for good.
+
+#include "io/table.h"
+#include "support/program.h"
+
+namespace texelnet::cli {
+
+TEST_CASE("a model and a checkpoint of format version 1 open") {
+  const test::Scratch folder;
+  copy(test::source_folder() / "tests/fixtures/stored", folder.path());
+  REQUIRE_EQ(test::run_program(folder, "mlp run mlp-1.safetensors xor.csv -o out.csv").status, 0);
+  const io::Table out = io::read_table(folder / "out.csv");
+  for (Index row = 0; row < 4; ++row) CHECK_EQ(out.label(row, 0), row % 3 == 0 ? "low" : "high");
+
+  const test::Outcome resumed = test::run_program(
+      folder,
+      "mlp train xor.csv --hidden 8 --epochs 1001 --learning-rate 0.02 -o m --resume "
+      "--checkpoint mlp-checkpoint-1.safetensors --json");
+  test::check_mentions(resumed.err, "resuming after epoch 1000");
+  CHECK_LT(resumed.json().at("training_loss").get<double>(), 0.01);
+}
+
+}  // namespace texelnet::cli
