@@ -103,10 +103,10 @@ def in_strips(run: Callable[[Any], Any], padded: Any, rows: int = 16) -> Any:
     return np.concatenate([run(padded[:, :, top : top + rows + 10]) for top in tops], axis=2)
 
 
-def compiled(module: Any, tune: bool) -> Any:
+def compiled(module: Any) -> Any:
     """Tuning takes most of a minute, so it is kept for the type that the device is fastest in."""
     torch.compiler.reset()
-    return torch.compile(module, mode="max-autotune-no-cudagraphs" if tune else "default")
+    return torch.compile(module, mode="max-autotune-no-cudagraphs")
 
 
 def onnx_runner(module: Any, padded: Any) -> Callable[[Any], Any]:
@@ -141,8 +141,8 @@ def page_peers(device: str) -> Iterator[tuple[str, Work]]:
         for form, module in forms.items():
             module.to(device, TYPES[precision])
             yield f"PyTorch {precision}, {form}", partial(module, page)
-            tuned = compiled(module, precision == "fp16" or device == "cpu")
-            yield f"torch.compile {precision}, {form}", partial(tuned, page)
+            if precision == "fp16" or device == "cpu":
+                yield f"torch.compile {precision}, {form}", partial(compiled(module), page)
             if device == "cpu":
                 run = onnx_runner(module, page)
                 yield f"PyTorch, {form}, in strips", partial(in_strips, module, page)
@@ -168,16 +168,19 @@ def table_peers(shape: tuple[int, ...], device: str) -> Iterator[tuple[str, Work
         yield f"PyTorch {precision}", partial(module, rows)
         yield f"PyTorch {precision}, ReLU in the product", partial(fused_relu, layers, rows)
         if precision == "fp16" or device == "cpu":
-            yield f"torch.compile {precision}", partial(compiled(module, tune=True), rows)
+            yield f"torch.compile {precision}", partial(compiled(module), rows)
 
 
 def print_row(label: str, seconds: float) -> None:
     print(f"| {label:<58} | {1e3 * seconds:9.4g} |", flush=True)
 
 
+def bench(texelnet: str, *arguments: str) -> Any:
+    return json.loads(subprocess.check_output([texelnet, "bench", *arguments, "--json"]))
+
+
 def print_ours(texelnet: str, *arguments: str) -> None:
-    output = subprocess.check_output([texelnet, "bench", *arguments, "--json"])
-    report = json.loads(output)
+    report = bench(texelnet, *arguments)
     print(f"\n{report['title']}; {report['devices'][0]['name']}\n")
     print(f"| {'path':<58} |        ms |\n| {'-' * 58} | --------: |")
     for row in report["results"]:
@@ -192,10 +195,20 @@ def compare_pages(texelnet: str, device: str, seconds: Callable[[Work], float]) 
             whole = partial(subprocess.check_call, [*command, "--backend", backend])
             print_row(f"the whole command, {backend}", wall_seconds(whole, 3))
         ours = ~np.asarray(Image.open(f"{folder}/mask.png"))
+    timed = []
     for label, work in page_peers(device):
         if (torch.as_tensor(work()).cpu().numpy()[0, 0] != ours).mean() > 0.002:
             raise SystemExit(f"{label} gives another mask")
-        print_row(label, seconds(work))
+        timed.append((seconds(work), label, work))
+        print_row(label, timed[-1][0])
+    if device == "cpu":  # A shared machine's speed drifts, so the two best take turns.
+        _, label, work = min(timed)
+        ratios = sorted(
+            seconds(work) / bench(texelnet, "extract", "--only", "cpu")["results"][0]["seconds"]
+            for _ in range(9)
+        )
+        print(f"\nIn nine turns with {label}, texelnet was {ratios[4]:.2f} times as fast ", end="")
+        print(f"in the median, and from {ratios[0]:.2f} to {ratios[-1]:.2f} times.")
 
 
 def main() -> None:

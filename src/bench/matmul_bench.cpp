@@ -4,6 +4,7 @@
 
 #include "bench/random_rows.h"
 #include "core/error.h"
+#include "mlp/cpu_backend.h"
 #include "mlp/reference.h"
 
 namespace texelnet::bench {
@@ -39,11 +40,11 @@ double sampled_error(const mlp::Network& layer, MatrixView<const float> vectors,
   return mlp::reference::largest_error(outputs, mlp::reference::run(layer, inputs));
 }
 
-/// How many vectors the engine takes in `budget` seconds, found by doubling and more.
+/// How many vectors the engine takes in `budget` seconds, from `fewest` up.
 Index affordable_vectors(mlp::RowEngine& engine, const Clock& clock,
-                         MatrixView<const float> vectors, double budget) {
+                         MatrixView<const float> vectors, Index fewest, double budget) {
   const Index most = std::min(vectors.rows(), engine.max_rows());
-  Index count = std::min<Index>(most, 128);
+  Index count = std::min(most, fewest);
   for (bool warm = false; count < most; warm = true) {
     engine.upload(vectors.row_range(0, count));
     const double seconds = clock([&] { engine.run(); });
@@ -77,7 +78,10 @@ void time_cell(Report& report, const Path& path, const mlp::Network& layer,
   };
 
   const auto engine = backend->load_product(layer.layers()[0].weights, path.method);
-  const Index count = affordable_vectors(*engine, clock_of(*backend), all_vectors, options.budget);
+  const Index fewest =
+      Index{128} * (request.name == "cpu" ? mlp::cpu_threads() : 1);  // a block each
+  const Index count =
+      affordable_vectors(*engine, clock_of(*backend), all_vectors, fewest, options.budget);
   const MatrixView<const float> vectors = all_vectors.view().row_range(0, count);
   const double scale = double(all_vectors.rows()) / double(count);
   Matrix<float> results(count, layer.outputs(), NAN);

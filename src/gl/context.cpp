@@ -137,12 +137,11 @@ double time_on_device(const std::function<void()>& work) {
     glFinish();
     return watch.seconds();
   }
-  const Query query;
-  glBeginQuery(GL_TIME_ELAPSED, query.id());
+  // Timestamps, because two measurements of elapsed time may not nest.
+  const Timestamp start;
   work();
-  glEndQuery(GL_TIME_ELAPSED);
-  GLuint64 nanoseconds = 0;
-  glGetQueryObjectui64v(query.id(), GL_QUERY_RESULT, &nanoseconds);
+  const Timestamp end;
+  const GLuint64 nanoseconds = end.nanoseconds() - start.nanoseconds();
   check_errors();
   return double(nanoseconds) * 1e-9;
 }

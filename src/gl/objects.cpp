@@ -83,7 +83,10 @@ Buffer::Buffer() : Object(create(glCreateBuffers), [](GLuint id) { glDeleteBuffe
 
 void Buffer::reserve(Index bytes) {
   if (bytes <= capacity_) return;
-  glNamedBufferData(id(), bytes, nullptr, GL_DYNAMIC_COPY);
+  // Immutable storage: NVIDIA's driver moves a mutable buffer to host memory if it is often
+  // written.
+  if (capacity_ > 0) *this = Buffer();
+  glNamedBufferStorage(id(), bytes, nullptr, GL_DYNAMIC_STORAGE_BIT);
   check_errors();
   capacity_ = bytes;
 }
@@ -104,11 +107,15 @@ void Buffer::write(MatrixView<const float> rows) {
 }
 
 void Buffer::read(MatrixView<float> rows) const {
-  Matrix<float> dense(rows.rows(), rows.columns());
+  if (rows.stride() != rows.columns()) {
+    Matrix<float> dense(rows.rows(), rows.columns());
+    read(dense);
+    return copy(dense.view(), rows);
+  }
   glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-  glGetNamedBufferSubData(id(), 0, GLsizeiptr(dense.values().size_bytes()), dense.values().data());
+  glGetNamedBufferSubData(id(), 0, rows.rows() * rows.columns() * Index{sizeof(float)},
+                          rows.data());
   check_errors();
-  copy(dense.view(), rows);
 }
 
 void Buffer::bind(GLuint binding) const {
@@ -163,8 +170,16 @@ NearestSampler::NearestSampler()
 VertexArray::VertexArray()
     : Object(create(glCreateVertexArrays), [](GLuint id) { glDeleteVertexArrays(1, &id); }) {}
 
-Query::Query()
-    : Object(create(glCreateQueries, GLenum{GL_TIME_ELAPSED}),
-             [](GLuint id) { glDeleteQueries(1, &id); }) {}
+Timestamp::Timestamp()
+    : Object(create(glCreateQueries, GLenum{GL_TIMESTAMP}),
+             [](GLuint id) { glDeleteQueries(1, &id); }) {
+  glQueryCounter(id(), GL_TIMESTAMP);
+}
+
+GLuint64 Timestamp::nanoseconds() const {
+  GLuint64 value = 0;
+  glGetQueryObjectui64v(id(), GL_QUERY_RESULT, &value);
+  return value;
+}
 
 }  // namespace texelnet::gl

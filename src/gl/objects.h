@@ -106,10 +106,13 @@ class VertexArray : public Object {
   VertexArray();
 };
 
-/// Measures elapsed time.
-class Query : public Object {
+/// The GPU's clock, once it has finished all that was queued before.
+class Timestamp : public Object {
  public:
-  Query();
+  Timestamp();
+
+  /// Waits for it.
+  GLuint64 nanoseconds() const;
 };
 
 }  // namespace texelnet::gl

@@ -73,9 +73,10 @@ struct Tanh {
   Vector operator()(Vector x) const { return hn::MulSub(splat(2), Sigmoid{}(x + x), splat(1)); }
 };
 
-/// `Units` rows of the result, `Vectors` vectors at a time, with all the sums in registers.
+/// `Units` rows of the result, `Vectors` vectors at a time, with all the sums in registers. With
+/// `resume` they go on from what the result holds.
 template <int Units, int Vectors>
-void multiply_rows(const Product& product, Index first) {
+void multiply_rows(const Product& product, Index first, bool resume) {
   const Index unit_step = product.unit_step;
   const Index input_step = product.input_step;
   float* result = product.result + first * block_stride;
@@ -83,7 +84,9 @@ void multiply_rows(const Product& product, Index first) {
     Vector sums[Units][Vectors];
     HWY_UNROLL(8) for (int u = 0; u < Units; ++u) {
       const Vector bias = splat(product.biases != nullptr ? product.biases[first + u] : 0);
-      HWY_UNROLL(8) for (int v = 0; v < Vectors; ++v) sums[u][v] = bias;
+      HWY_UNROLL(8) for (int v = 0; v < Vectors; ++v) {
+        sums[u][v] = resume ? hn::Load(floats, result + u * block_stride + s + v * lanes) : bias;
+      }
     }
     const float* weights = product.weights + first * unit_step;
     const float* values = product.values + s;
@@ -109,11 +112,18 @@ void multiply_rows(const Product& product, Index first) {
 }
 
 void multiply_block(const Product& product) {
-  // Twelve sums fill AVX2's registers. Fewer units take more vectors, to hide the FMA's latency.
-  Index unit = 0;
-  for (; unit + 6 <= product.units; unit += 6) multiply_rows<6, 2>(product, unit);
-  for (; unit + 2 <= product.units; unit += 2) multiply_rows<2, 4>(product, unit);
-  if (unit < product.units) multiply_rows<1, 8>(product, unit);
+  constexpr std::size_t band_inputs = 256;  // whose values stay in the L2 cache
+  for (std::size_t first = 0; first < product.offsets.size(); first += band_inputs) {
+    Product band = product;
+    band.weights += Index(first) * product.input_step;
+    band.offsets =
+        product.offsets.subspan(first, std::min(band_inputs, product.offsets.size() - first));
+    // Twelve sums fill AVX2's registers. Fewer units take more vectors, to hide the FMA's latency.
+    Index unit = 0;
+    for (; unit + 6 <= product.units; unit += 6) multiply_rows<6, 2>(band, unit, first > 0);
+    for (; unit + 2 <= product.units; unit += 2) multiply_rows<2, 4>(band, unit, first > 0);
+    if (unit < product.units) multiply_rows<1, 8>(band, unit, first > 0);
+  }
 
   switch (product.activation) {
     case Activation::identity: break;

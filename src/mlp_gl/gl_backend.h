@@ -13,8 +13,9 @@ enum class Method { passes, fragment, compute };
 enum class Stage { host_copy, upload, gather, product, activation, readback };
 
 struct PassOptions {
-  /// The width of texture X, in texels. It is lowered where a draw would exceed the limits.
-  Index texture_width = 4096;
+  /// The width of texture X, in texels. It is lowered where a draw would exceed the limits. The
+  /// default is the widest that OpenGL promises; `bench widths` finds no gain past it.
+  Index texture_width = 16384;
 
   /// As the paper timed it: X is built on the host and has one sheet, and bias and activation
   /// take a pass of their own.

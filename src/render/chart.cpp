@@ -81,7 +81,8 @@ void draw(Surface& surface, const Chart& chart, float top, float width) {
     std::optional<glm::vec2> before;
     for (std::size_t place = 0; place < series.values.size(); ++place) {
       if (!(series.values[place] > 0)) continue;
-      const glm::vec2 point(x_of(place), y_of(series.values[place]));
+      const float aside = chart.joined ? 0 : 9 * (float(i) - float(chart.series.size() - 1) / 2);
+      const glm::vec2 point(x_of(place) + aside, y_of(series.values[place]));
       if (before && chart.joined) surface.line(*before, point, colour, 2);
       mark(point, colour);
       before = point;

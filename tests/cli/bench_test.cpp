@@ -28,11 +28,11 @@ TEST_CASE_TEMPLATE("bench matmul checks and times odd products", P, test::GlPass
 TEST_CASE("a product too long for the budget is scaled up from a part") {
   const test::Scratch folder;
   const auto row =
-      run_program(folder, "bench matmul --shape 64x64x5000 --budget 0 --only cpu --json")
+      run_program(folder, "bench matmul --shape 8x8x500000 --budget 0 --only cpu --json")
           .json()
           .at("results")
           .at(0);
-  CHECK_LT(row.at("scaled_from").get<int>(), 5000);
+  CHECK_LT(row.at("scaled_from").get<int>(), 500'000);
 }
 
 TEST_CASE_TEMPLATE("bench widths gives the stages, the paper's table and both figures", P,
