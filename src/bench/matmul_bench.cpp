@@ -63,10 +63,8 @@ void time_cell(Report& report, const Path& path, const mlp::Network& layer,
   backends::Request request{path.backend};
   request.passes.around_stage = [&](mlp_gl::Stage stage, const Work& work) {
     const bool counts = stage == mlp_gl::Stage::product || stage == mlp_gl::Stage::activation;
-    if (counts)
-      in_product += backend->time(work);
-    else
-      work();
+    if (!counts) return work();
+    in_product += backend->time(work);
   };
   backend = report.open(request);
   if (!backend) return;
@@ -151,9 +149,9 @@ Report bench_matmul(const std::vector<ProductShape>& shapes, const Options& opti
         report.add_note(fmt::format("Skipped: {}.", error.what()));
       }
       const bool square = m == k && k == n;
-      if (row.contains("gflops"))
-        (square ? squares : others)
-            .add(path.label, square ? std::to_string(n) : shape, row["gflops"]);
+      if (!row.contains("gflops")) continue;
+      (square ? squares : others)
+          .add(path.label, square ? std::to_string(n) : shape, row["gflops"]);
     }
   }
   report.add_chart(squares);

@@ -48,9 +48,8 @@ void add_chart(Report& report, const std::string& title, const char* place_key) 
     const bool by_shape = row.contains("shape");
     chart.add(by_shape ? row["path"] : "on the device", row[place_key],
               1e3 * row["seconds"].get<double>());
-    if (!by_shape)
-      chart.add("with transfers", row[place_key],
-                1e3 * row["seconds_with_transfers"].get<double>());
+    if (by_shape) continue;
+    chart.add("with transfers", row[place_key], 1e3 * row["seconds_with_transfers"].get<double>());
   }
   report.add_chart(chart);
 }

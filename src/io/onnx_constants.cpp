@@ -50,8 +50,8 @@ OnnxConstants::OnnxConstants(const onnx::GraphProto& graph, Path folder)
     } else if (of_constant && (node.op_type() == "Identity" || node.op_type() == "Transpose")) {
       const onnx::AttributeProto* order = attribute(node, "perm");
       Stored copy = find(node.input(0));
-      copy.transposed ^= node.op_type() == "Transpose" &&
-                         (order == nullptr || (order->ints_size() > 0 && order->ints(0) != 0));
+      const bool swaps = order == nullptr || (order->ints_size() > 0 && order->ints(0) != 0);
+      if (node.op_type() == "Transpose" && swaps) copy.transposed = !copy.transposed;
       stored_[node.output(0)] = copy;
     }
   }

@@ -35,10 +35,8 @@ std::string npy(std::string_view type, bool fortran, std::string_view shape,
 TEST_CASE("a table reads the same however it was saved") {
   for (const std::string text :
        {"1.5,2,-3\n4,5.25,6e1\n", "a,b,c\r\n1.5,2,-3\r\n4,5.25,60", "a,b,c\r1.5,2,-3\r4,5.25,60\r",
-        "\xEF\xBB\xBF"
-        "1.5\t2\t-3\n4\t5.25\t60\n",
-        "a;b;c\n1,5;2;-3\n4;5,25;60\n", "sep=|\na|b|c\n1.5|2|-3\n4|5.25|60\n",
-        "  1.5   2 -3\n  4  5.25 +60 \n",
+        "\uFEFF1.5\t2\t-3\n4\t5.25\t60\n", "a;b;c\n1,5;2;-3\n4;5,25;60\n",
+        "sep=|\na|b|c\n1.5|2|-3\n4|5.25|60\n", "  1.5   2 -3\n  4  5.25 +60 \n",
         "\"a\",\"b, in m\",\"c\"\n\"1,5\",\"2\",\"-3\"\n\"4\",\"5,25\",\"60\"\n",
         "Survey of 2026, first half\n\na,b,c\n\n1.5, 2, -3\n,,\n4, 5.25, 60\n\n",
         "Survey,,\n,,\na,b,c\n1.5,2,-3\n4,5.25,60\n", "a,b,c,\n1.5,2,-3,\n4,5.25,60,\n",
