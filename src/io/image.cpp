@@ -98,7 +98,11 @@ Pix plain(Pix pix, int orientation) {
 Pix read(const Path& path) {
   return blaming(path, [&] {
     const int orientation = inspect(read_file(path));
-    return plain(Pix(pixRead(path.c_str())), orientation);
+    Pix pix(pixRead(path.c_str()));
+    if (!pix && extension(path).starts_with(".tif")) {
+      throw Error("the TIFF is cut off, damaged or tiled; tiffcp -s turns tiles into strips");
+    }
+    return plain(std::move(pix), orientation);
   });
 }
 

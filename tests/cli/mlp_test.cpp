@@ -63,8 +63,10 @@ TEST_CASE("a regression predicts in the target's own units") {
 
 TEST_CASE("training that is killed resumes to the same model") {
   const TableFolder folder;
-  const std::string train = "mlp train data.csv --epochs 400 --seed 4 -b cpu -o ";
-  REQUIRE_EQ(run_program(folder, train + "whole").status, 0);
+  const std::string options = "mlp train data.csv --epochs 400 --seed 4 -b cpu ";
+  REQUIRE_EQ(run_program(folder, options + "-o whole").status, 0);
+  // A named checkpoint stays, so the test does not depend on when the signal arrives.
+  const std::string train = options + "--checkpoint broken.checkpoint -o ";
   run_program(
       folder, train + "broken",
       R"(sh -c '"$@" & until [ -e broken.checkpoint ] || [ -e broken ]; do :; done; kill -9 $!; wait' sh)");
