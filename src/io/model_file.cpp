@@ -35,10 +35,8 @@ mlp::Network decode_network(const Safetensors& file) {
     const std::string name = tensor_name(layers.size(), "weight");
     const Tensor& weights = file.tensor(name);
     if (weights.shape.size() != 2) throw Error(fmt::format("the tensor {} is no matrix", name));
-    layers.push_back({{weights.shape[0], weights.shape[1]},
-                      file.tensor(tensor_name(layers.size(), "bias")).values,
-                      activation});
-    std::ranges::copy(weights.values, layers.back().weights.values().begin());
+    layers.push_back(
+        {weights.to_matrix(), file.tensor(tensor_name(layers.size(), "bias")).values, activation});
   }
   if (file.tensors.size() != 2 * layers.size()) {
     throw Error(fmt::format("the file has {} tensors, but activations for {} layers",

@@ -146,8 +146,8 @@ class Importer {
       throw unsupported(node, " with rows as columns");
     const Tensor weights = constants_.tensor(input(node, 1));
     if (weights.shape.size() != 2) throw unsupported(node, " with weights that are no matrix");
-    const Matrix<float> turned = transposed(weights.matrix());
-    builder_.multiply(integer(node, "transB", 0) != 0 ? transposed(turned.view()) : turned);
+    builder_.multiply(integer(node, "transB", 0) != 0 ? weights.to_matrix()
+                                                      : transposed(weights.matrix()));
     const Doubles biases =
         node.input_size() > 2 && !node.input(2).empty() ? row(node, 2) : Doubles{0};
     builder_.scale({real(node, "alpha", 1)},

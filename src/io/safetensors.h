@@ -14,6 +14,11 @@ struct Tensor {
 
   /// Only for two axes.
   MatrixView<const float> matrix() const { return {values.data(), shape[0], shape[1], shape[1]}; }
+  Matrix<float> to_matrix() const {
+    Matrix<float> copied(shape[0], shape[1]);
+    std::ranges::copy(values, copied.values().begin());
+    return copied;
+  }
 };
 
 /// The contents of a safetensors file. Any floating-point type is read; fp32 is written.

@@ -68,10 +68,9 @@ mlp::Network decode_sequential(const Safetensors& file,
       throw Error(fmt::format("the tensor {} is empty", excerpt(prefix + "weight")));
     const bool has_biases = file.tensors.contains(prefix + "bias");
     layers.push_back(
-        {{weights.shape[0], weights.shape[1]},
+        {weights.to_matrix(),
          has_biases ? file.tensor(prefix + "bias").values : std::vector<float>(weights.shape[0]),
          activations[layers.size()]});
-    std::ranges::copy(weights.values, layers.back().weights.values().begin());
   }
   return mlp::Network(std::move(layers));
 }
