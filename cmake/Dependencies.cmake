@@ -1,5 +1,6 @@
 # Everything comes from the distribution; tools/setup installs it.
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(Freetype REQUIRED)
 find_package(glm REQUIRED)

@@ -5,7 +5,7 @@ add_executable(texelnet-tests ${sources})
 target_include_directories(texelnet-tests PRIVATE .)
 target_link_libraries(texelnet-tests PRIVATE
   texelnet_bench texelnet_text texelnet_text_pages texelnet::texelnet
-  doctest::doctest fmt::fmt OpenMP::OpenMP_CXX PkgConfig::highway)
+  doctest::doctest fmt::fmt OpenMP::OpenMP_CXX PkgConfig::highway ZLIB::ZLIB)
 target_compile_options(texelnet-tests PRIVATE -O1)  # They mostly wait for the compiler.
 target_compile_definitions(texelnet-tests PRIVATE
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS TEXELNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

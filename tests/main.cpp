@@ -45,6 +45,11 @@ int main(int argc, char** argv) {
     context.addFilter("test-case-exclude", "*[data]*");
   }
 
+  if (!exists(test::fashion_folder())) {
+    fmt::print("skipping tests on Fashion-MNIST: no {}\n", test::fashion_folder().string());
+    context.addFilter("test-case-exclude", "*Fashion-MNIST*");
+  }
+
   if (std::system("command -v mpv >/dev/null && command -v xvfb-run >/dev/null") != 0) {
     fmt::print("skipping tests in mpv: it or xvfb-run is missing\n");
     context.addFilter("test-case-exclude", "*[mpv]*");

@@ -10,10 +10,8 @@ data already on the device, in the type and layout that they like best, and CUDA
 import argparse
 import io
 import json
-import statistics
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -21,42 +19,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from peer_timing import Work, bench, gpu_seconds, print_heading, print_row, wall_seconds
 from PIL import Image
 from safetensors import safe_open
 
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 SHAPES = [(16, 64, 64, 3), (64, 128, 128, 10), (784, 256, 10)]
 TYPES = {"fp32": torch.float32, "tf32": torch.float32, "fp16": torch.float16}
-
-Work = Callable[[], Any]
-
-
-def wall_seconds(work: Work, repeats: int = 7) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return statistics.median([once() for _ in range(2 + repeats)][2:])
-
-
-def gpu_seconds(work: Work) -> float:
-    """Replays a graph of ten runs, so that Python's overhead does not count."""
-    for _ in range(3):
-        work()
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        for _ in range(10):
-            work()
-    samples = []
-    for _ in range(15):
-        start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        start.record()
-        graph.replay()
-        end.record()
-        end.synchronize()
-        samples.append(start.elapsed_time(end) / 1e4)
-    return float(statistics.median(samples))
 
 
 class Convolutions(torch.nn.Module):
@@ -171,18 +140,9 @@ def table_peers(shape: tuple[int, ...], device: str) -> Iterator[tuple[str, Work
             yield f"torch.compile {precision}", partial(compiled(module), rows)
 
 
-def print_row(label: str, seconds: float) -> None:
-    print(f"| {label:<58} | {1e3 * seconds:9.4g} |", flush=True)
-
-
-def bench(texelnet: str, *arguments: str) -> Any:
-    return json.loads(subprocess.check_output([texelnet, "bench", *arguments, "--json"]))
-
-
 def print_ours(texelnet: str, *arguments: str) -> None:
     report = bench(texelnet, *arguments)
-    print(f"\n{report['title']}; {report['devices'][0]['name']}\n")
-    print(f"| {'path':<58} |        ms |\n| {'-' * 58} | --------: |")
+    print_heading(f"{report['title']}; {report['devices'][0]['name']}")
     for row in report["results"]:
         print_row(f"texelnet {row['path']} {row.get('shape', '')}", row["seconds"])
 

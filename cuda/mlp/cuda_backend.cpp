@@ -172,31 +172,27 @@ class CudaPage final : public mlp::PageEngine {
   Buffer<float> probability_;
 };
 
-class CudaBackend final : public mlp::Backend {
+class CudaBackend final : public OnCuda<mlp::Backend> {
  public:
   explicit CudaBackend(Precision precision) : precision_(precision) {}
 
-  std::string name() const override { return "cuda"; }
-  mlp::DeviceInfo device() const override { return {device_.properties().name, Device::driver()}; }
   Precision precision() const override { return precision_; }
 
   std::unique_ptr<mlp::RowEngine> load(const mlp::Network& network) override {
-    return std::make_unique<CudaRows>(device_, network, precision_);
+    return std::make_unique<CudaRows>(gpu(), network, precision_);
   }
   std::unique_ptr<mlp::PageEngine> load(const mlp::ImageModel& model) override {
-    return std::make_unique<CudaPage>(device_, model, precision_);
+    return std::make_unique<CudaPage>(gpu(), model, precision_);
   }
   std::unique_ptr<mlp::RowEngine> load_product(const Matrix<float>& weights,
                                                mlp::ProductMethod method) override {
-    return make_product_engine(device_, weights, method);
+    return make_product_engine(gpu(), weights, method);
   }
   std::unique_ptr<mlp::Trainer> make_trainer(const mlp::TrainingTask& task) override {
-    return make_cuda_trainer(device_, task);
+    return make_cuda_trainer(gpu(), task);
   }
-  double time(const std::function<void()>& work) override { return device_.time(work); }
 
  private:
-  Device device_;
   Precision precision_;
 };
 

@@ -152,6 +152,10 @@ class CudaTrainer final : public mlp::Trainer {
     steps_ = state.steps;
   }
 
+  void publish(Target& target) override {
+    target.from_device({parameters_.data(), 1, slices_.stride, slices_.stride}, device_.stream());
+  }
+
  private:
   float* allocate(Index count) { return workspace_.emplace_back(device_, count).data(); }
 

@@ -156,19 +156,11 @@ class HopperRows final : public Runner<RowsJob> {
   Buffer<__half> first_weights_;
 };
 
-/// Only a Hopper GPU can load the kernel.
-bool kernel_loads() {
-  cudaFuncAttributes attributes;
-  const bool loads = cudaFuncGetAttributes(&attributes, rows_kernel<128>) == cudaSuccess;
-  cudaGetLastError();
-  return loads;
-}
-
 }  // namespace
 
 RowsRunner fuse_hopper(const Device& device, const mlp::Network& network) {
   const int width = fused_width(network);
-  if (width < 128 || network.inputs() <= 128 || !kernel_loads()) return nullptr;
+  if (width < 128 || network.inputs() <= 128 || !can_load(rows_kernel<128>)) return nullptr;
   if (width == 128) return std::make_unique<HopperRows<128>>(device, network);
   return std::make_unique<HopperRows<256>>(device, network);
 }

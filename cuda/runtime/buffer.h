@@ -30,7 +30,8 @@ class Buffer {
     capacity_ = count;
   }
 
-  void clear() { check(cudaMemsetAsync(data(), 0, capacity_ * sizeof(T), stream_)); }
+  /// Sets every byte.
+  void clear(int byte = 0) { check(cudaMemsetAsync(data(), byte, capacity_ * sizeof(T), stream_)); }
 
   void upload(const std::vector<T>& values) {
     upload(MatrixView<const T>(values.data(), 1, std::ssize(values), std::ssize(values)));

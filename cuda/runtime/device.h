@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/portable.h"
+#include "core/processor.h"
 
 namespace texelnet::cuda {
 
@@ -33,6 +34,21 @@ class Device {
  private:
   cudaDeviceProp properties_{};
   std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
+};
+
+/// The base of a `Backend` that runs on CUDA.
+template <class Backend>
+class OnCuda : public Backend {
+ public:
+  std::string name() const override { return "cuda"; }
+  DeviceInfo device() const override { return {gpu_.properties().name, Device::driver()}; }
+  double time(const std::function<void()>& work) override { return gpu_.time(work); }
+
+ protected:
+  const Device& gpu() const { return gpu_; }
+
+ private:
+  Device gpu_;
 };
 
 }  // namespace texelnet::cuda

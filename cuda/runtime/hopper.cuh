@@ -78,6 +78,31 @@ __device__ inline void multicast_box(const CUtensorMap& matrix, int x, int y, un
       : "memory");
 }
 
+/// Starts copying plain bytes, a multiple of 16.
+__device__ inline void copy_bytes(const void* from, int bytes, unsigned to, const Barrier& done) {
+  asm volatile(
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::
+          "r"(to),
+      "l"(from), "r"(bytes), "r"(done.address())
+      : "memory");
+}
+
+__device__ inline void multicast_bytes(const void* from, int bytes, unsigned to,
+                                       const Barrier& done, std::uint16_t blocks) {
+  asm volatile(
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+      " [%0], [%1], %2, [%3], %4;" ::"r"(to),
+      "l"(from), "r"(bytes), "r"(done.address()), "h"(blocks)
+      : "memory");
+}
+
+/// Describes halves that lie eight columns of a row together, for `rows` rows, and then the next
+/// eight columns.
+__device__ inline std::uint64_t plain_operand(unsigned address, unsigned rows) {
+  constexpr std::uint64_t eight_rows_apart = (128ull >> 4) << 32;
+  return eight_rows_apart | rows << 16 | (address & 0x3ffff) >> 4;
+}
+
 /// Describes rows of 64 halves, as a copy with the 128-byte swizzle leaves them.
 __device__ inline std::uint64_t operand(unsigned address) {
   constexpr std::uint64_t swizzle_128 = 1ull << 62, eight_rows_apart = (1024ull >> 4) << 32;
@@ -101,8 +126,10 @@ __device__ inline void wgmma(float (&d)[16][4], std::uint64_t a, std::uint64_t b
       : "l"(a), "l"(b));
 }
 
-__device__ inline void wgmma(float (&d)[32][4], std::uint64_t a, std::uint64_t b) {
+/// Without `add`, the old d is dropped.
+__device__ inline void wgmma(float (&d)[32][4], std::uint64_t a, std::uint64_t b, bool add = true) {
   asm volatile(
+      "{ .reg .pred add; setp.ne.b32 add, %130, 0;"
       "wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16 {"
       "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,"
       "%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,"
@@ -112,9 +139,9 @@ __device__ inline void wgmma(float (&d)[32][4], std::uint64_t a, std::uint64_t b
       "%80,%81,%82,%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95,"
       "%96,%97,%98,%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111,"
       "%112,%113,%114,%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127"
-      "}, %128, %129, 1, 1, 1, 0, 0;"
+      "}, %128, %129, add, 1, 1, 0, 0; }"
       : TEXELNET_64(0), TEXELNET_64(16)
-      : "l"(a), "l"(b));
+      : "l"(a), "l"(b), "r"(int(add)));
 }
 
 /// Keeps the compiler from moving a use of the sums across this point.

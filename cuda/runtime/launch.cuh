@@ -22,11 +22,37 @@ void allow_all_shared_memory(const Device& device, Kernel* kernel) {
                              int(device.max_shared_bytes())));
 }
 
+/// Whether the program holds code for this GPU. Only Hopper can load kernels built for sm_90a.
+template <class Kernel>
+bool can_load(Kernel* kernel) {
+  cudaFuncAttributes attributes;
+  const bool loads = cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess;
+  cudaGetLastError();
+  return loads;
+}
+
+/// The most blocks of a kernel that can run at once.
+template <class Kernel>
+unsigned resident_blocks(const Device& device, Kernel* kernel, int threads,
+                         Index shared_bytes = 0) {
+  int blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes));
+  return blocks * device.multiprocessors();
+}
+
 template <class... Parameters, class... Arguments>
 void launch(const Device& device, void (*kernel)(Parameters...), const Launch& shape,
             const Arguments&... arguments) {
   kernel<<<shape.blocks, shape.threads, shape.shared_bytes, device.stream()>>>(arguments...);
   check(cudaGetLastError());
+}
+
+/// For kernels whose blocks wait for each other. They must all be resident.
+template <class Job>
+void launch_together(const Device& device, void (*kernel)(Job), const Launch& shape, Job job) {
+  void* arguments[] = {&job};
+  check(cudaLaunchCooperativeKernel(kernel, shape.blocks, shape.threads, arguments,
+                                    shape.shared_bytes, device.stream()));
 }
 
 template <class Function>

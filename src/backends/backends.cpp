@@ -4,13 +4,19 @@
 
 #include "core/error.h"
 #include "mlp/cpu_backend.h"
+#include "som/cpu_backend.h"
 
 #ifdef TEXELNET_HAS_CUDA
+#include "cuda/interop/registered_buffer.h"
 #include "cuda/mlp/cuda_backend.h"
+#include "cuda/som/cuda_backend.h"
 #endif
 
 namespace texelnet::backends {
 namespace {
+
+[[maybe_unused]] constexpr const char* no_cuda =
+    "this build has no CUDA; install toolkit 12 or newer, and build again";
 
 std::unique_ptr<mlp::Backend> open_named(const std::string& name, const Request& request) {
   using mlp_gl::Method;
@@ -22,8 +28,39 @@ std::unique_ptr<mlp::Backend> open_named(const std::string& name, const Request&
 #ifdef TEXELNET_HAS_CUDA
   return cuda::make_cuda_backend(request.precision);
 #else
-  throw Unavailable("this build has no CUDA; install toolkit 12 or newer, and build again");
+  throw Unavailable(no_cuda);
 #endif
+}
+
+std::unique_ptr<som::Backend> open_named_som(const std::string& name,
+                                             [[maybe_unused]] const som::GpuLimits& limits) {
+  if (name == "cpu") return som::make_cpu_backend();
+  if (name != "cuda") throw UsageError("only cuda and cpu train maps; " + name + " does not");
+#ifdef TEXELNET_HAS_CUDA
+  return cuda::make_som_backend(limits);
+#else
+  throw Unavailable(no_cuda);
+#endif
+}
+
+/// Resolves "auto", and names a back end that is missing.
+template <class Open>
+auto choose(const std::string& wanted, const Job& job, Open open_one) {
+  if (wanted == "auto") {
+    for (const std::string& name : ranking(job, cpu_threads())) {
+      try {
+        auto backend = open_one(name);
+        if (!backend->device().software) return backend;
+      } catch (const Unavailable&) {
+        continue;
+      }
+    }
+  }
+  try {
+    return open_one(wanted);
+  } catch (const Unavailable& error) {
+    throw Unavailable(fmt::format("the {} back end is unavailable: {}", wanted, error.what()));
+  }
 }
 
 /// An activation costs about as much as eight multiply-adds.
@@ -72,6 +109,23 @@ Job Job::training(const mlp::TrainingTask& task) {
   return job;
 }
 
+Job Job::search(const Rows& rows, Index units, Index passes) {
+  const double cells = double(rows.rows()) * double(rows.columns());
+  // Sparse rows are cheap on the CPU, though slower for each cell, and travel in dense form.
+  const double stored = rows.sparse() != nullptr ? 8 * double(rows.sparse()->values.size()) : cells;
+  return {(stored + 8 * double(rows.rows())) * double(units) * double(passes),
+          (rows.sparse() != nullptr ? 20 : 4) * cells};
+}
+
+Job Job::training(const som::MapTask& task) {
+  Job job = search(task.rows, task.start.rows(), task.options.epochs + 1);
+  if (task.options.online) {
+    job.multiply_adds *= 8;  // Row by row, the CPU waits for its caches.
+    job.launches = double(task.steps());
+  }
+  return job;
+}
+
 // Round figures from docs/performance.md, with the GPU's arithmetic put at a modest card's.
 std::vector<std::string> ranking(const Job& job, int cpu_threads) {
   const double transfers = job.bytes / 8e9;
@@ -91,25 +145,25 @@ std::vector<std::string> ranking(const Job& job, int cpu_threads) {
 }
 
 std::unique_ptr<mlp::Backend> open(const Request& request, const Job& job) {
-  if (request.name == "auto") {
-    for (const std::string& name : ranking(job, mlp::cpu_threads())) {
-      try {
-        std::unique_ptr<mlp::Backend> backend = open_named(name, request);
-        if (!backend->device().software) return backend;
-      } catch (const Unavailable&) {
-        continue;
-      }
-    }
-  }
-  if (request.precision == mlp::Precision::fp16 && request.name != "cuda") {
+  if (request.precision == mlp::Precision::fp16 && request.name != "cuda" &&
+      request.name != "auto") {
     throw UsageError(fmt::format("only cuda runs in fp16; {} does not", request.name));
   }
-  try {
-    return open_named(request.name, request);
-  } catch (const Unavailable& error) {
-    throw Unavailable(
-        fmt::format("the {} back end is unavailable: {}", request.name, error.what()));
-  }
+  return choose(request.name, job,
+                [&](const std::string& name) { return open_named(name, request); });
+}
+
+std::unique_ptr<som::Backend> open_som(const std::string& name, const Job& job,
+                                       const som::GpuLimits& limits) {
+  return choose(name, job, [&](const std::string& one) { return open_named_som(one, limits); });
+}
+
+std::unique_ptr<gl::SharedBuffer> make_shared_buffer([[maybe_unused]] const Processor& backend,
+                                                     Index rows, Index columns) {
+#ifdef TEXELNET_HAS_CUDA
+  if (backend.name() == "cuda") return cuda::make_registered_buffer(rows, columns);
+#endif
+  return std::make_unique<gl::SharedBuffer>(rows, columns);
 }
 
 }  // namespace texelnet::backends

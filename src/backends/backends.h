@@ -2,8 +2,10 @@
 
 #include <vector>
 
+#include "gl/shared_buffer.h"
 #include "mlp/trainer.h"
 #include "mlp_gl/gl_backend.h"
+#include "som/backend.h"
 
 /// Finds devices and picks a back end. No other code names them all.
 namespace texelnet::backends {
@@ -28,6 +30,9 @@ struct Job {
   static Job pages(const mlp::ImageModel& model, Index pixels);
   static Job rows(const mlp::Network& network, Index rows);
   static Job training(const mlp::TrainingTask& task);
+  /// Each of the rows meets `units` units, `passes` times.
+  static Job search(const Rows& rows, Index units, Index passes = 1);
+  static Job training(const som::MapTask& task);
 };
 
 /// What "auto" tries, soonest done first and start-up included. The list ends with "cpu".
@@ -35,6 +40,14 @@ std::vector<std::string> ranking(const Job& job, int cpu_threads);
 
 /// A back end that is named and missing throws `Unavailable`; there is no fallback.
 std::unique_ptr<mlp::Backend> open(const Request& request, const Job& job = {});
+
+/// The same for maps and Kohonen classifiers: "auto", "cuda" or "cpu".
+std::unique_ptr<som::Backend> open_som(const std::string& name, const Job& job = {},
+                                       const som::GpuLimits& limits = {});
+
+/// A buffer of the current GL context that the trainers of `backend` can publish into.
+std::unique_ptr<gl::SharedBuffer> make_shared_buffer(const Processor& backend, Index rows,
+                                                     Index columns);
 
 /// One way to run a network, such as "cuda fp16".
 struct Path {

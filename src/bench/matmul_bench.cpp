@@ -76,8 +76,7 @@ void time_cell(Report& report, const Path& path, const mlp::Network& layer,
   };
 
   const auto engine = backend->load_product(layer.layers()[0].weights, path.method);
-  const Index fewest =
-      Index{128} * (request.name == "cpu" ? mlp::cpu_threads() : 1);  // a block each
+  const Index fewest = Index{128} * (request.name == "cpu" ? cpu_threads() : 1);  // a block each
   const Index count =
       affordable_vectors(*engine, clock_of(*backend), all_vectors, fewest, options.budget);
   const MatrixView<const float> vectors = all_vectors.view().row_range(0, count);

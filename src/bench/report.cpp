@@ -35,16 +35,31 @@ void Report::add_note(std::string note) {
 std::unique_ptr<mlp::Backend> Report::open(const backends::Request& request) {
   try {
     std::unique_ptr<mlp::Backend> backend = backends::open(request);
-    const mlp::DeviceInfo info = backend->device();
-    const Json device{{"name", info.name}, {"driver", info.driver}, {"software", info.software}};
-    if (std::find(devices_.begin(), devices_.end(), device) == devices_.end()) {
-      devices_.push_back(device);
-    }
+    record(*backend);
     if (!started_.contains(request.name)) started_[request.name] = backends::open({request.name});
     return backend;
   } catch (const Unavailable& error) {
     add_note(fmt::format("Skipped: {}.", error.what()));
     return nullptr;
+  }
+}
+
+std::unique_ptr<som::Backend> Report::open_som(const std::string& name) {
+  try {
+    std::unique_ptr<som::Backend> backend = backends::open_som(name);
+    record(*backend);
+    return backend;
+  } catch (const Unavailable& error) {
+    add_note(fmt::format("Skipped: {}.", error.what()));
+    return nullptr;
+  }
+}
+
+void Report::record(const Processor& backend) {
+  const DeviceInfo info = backend.device();
+  const Json device{{"name", info.name}, {"driver", info.driver}, {"software", info.software}};
+  if (std::find(devices_.begin(), devices_.end(), device) == devices_.end()) {
+    devices_.push_back(device);
   }
 }
 
@@ -58,8 +73,11 @@ void Report::add_chart(const render::Chart& chart) {
 }
 
 bool Report::check(Json& row, double error, mlp::Precision precision) {
+  return check(row, error, mlp::reference::tolerance(precision));
+}
+
+bool Report::check(Json& row, double error, double tolerance) {
   row["error"] = error;
-  const double tolerance = mlp::reference::tolerance(precision);
   if (error <= tolerance) return true;
   failures_.push_back(fmt::format("{} is wrong by {:.1e}, past {:.0e}",
                                   row["path"].get<std::string>(), error, tolerance));
@@ -121,7 +139,7 @@ void add_timing(Json& row, const Timing& timing) {
   row["samples"] = timing.samples;
 }
 
-Clock clock_of(mlp::Backend& backend) {
+Clock clock_of(Processor& backend) {
   return [&backend](const Work& work) { return backend.time(work); };
 }
 

@@ -46,9 +46,11 @@ class Report {
 
   /// Opens a back end and records its hardware. Returns null, with a note, if it is missing.
   std::unique_ptr<mlp::Backend> open(const backends::Request& request);
+  std::unique_ptr<som::Backend> open_som(const std::string& name);
 
   /// Puts `error` in the row, and says whether it is within the tolerance. If not, the row's path
   /// must get no time, and the command fails.
+  bool check(Json& row, double error, double tolerance);
   bool check(Json& row, double error, mlp::Precision precision);
   const std::vector<std::string>& failures() const { return failures_; }
 
@@ -62,6 +64,7 @@ class Report {
 
  private:
   std::string table() const;
+  void record(const Processor& backend);
 
   std::string title_, more_tables_;
   std::vector<render::Chart> charts_;
@@ -76,6 +79,6 @@ class Report {
 /// Adds "seconds", "spread" and "samples".
 void add_timing(Json& row, const Timing& timing);
 
-Clock clock_of(mlp::Backend& backend);
+Clock clock_of(Processor& backend);
 
 }  // namespace texelnet::bench

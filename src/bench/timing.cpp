@@ -6,12 +6,16 @@
 #include "core/progress.h"
 
 namespace texelnet::bench {
+namespace {
 
-double wall_clock(const Work& work) {
-  const Stopwatch watch;
-  work();
-  return watch.seconds();
+Timing summarise(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  const std::size_t count = samples.size();
+  const double median = samples[count / 2];
+  return {median, (samples[3 * count / 4] - samples[count / 4]) / median, Index(count)};
 }
+
+}  // namespace
 
 Timing measure(const Clock& clock, const Work& work, double budget) {
   const Stopwatch watch;
@@ -29,10 +33,18 @@ Timing measure(const Clock& clock, const Work& work, double budget) {
                       repeats);
   } while (watch.seconds() < budget && samples.size() < 101);
 
-  std::ranges::sort(samples);
-  const std::size_t count = samples.size();
-  const double median = samples[count / 2];
-  return {median, (samples[3 * count / 4] - samples[count / 4]) / median, Index(count)};
+  return summarise(samples);
+}
+
+Timing measure_runs(const std::function<double()>& run, double budget) {
+  const Stopwatch watch;
+  const double first = run();
+  if (first > budget) return summarise({first});
+  std::vector<double> samples;
+  while (samples.size() < 3 || (watch.seconds() < budget && samples.size() < 101)) {
+    samples.push_back(run());
+  }
+  return summarise(samples);
 }
 
 }  // namespace texelnet::bench

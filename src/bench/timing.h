@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/portable.h"
+#include "core/processor.h"
 
 namespace texelnet::bench {
 
@@ -10,8 +11,6 @@ using Work = std::function<void()>;
 
 /// Gives the seconds that some work took.
 using Clock = std::function<double(const Work&)>;
-
-double wall_clock(const Work& work);
 
 struct Timing {
   double median = 0;  ///< seconds for one run
@@ -22,5 +21,9 @@ struct Timing {
 /// Warms up, and then samples for about `budget` seconds. Short work is repeated within a sample,
 /// so that the clock's grain does not count. Work longer than the budget runs twice in all.
 Timing measure(const Clock& clock, const Work& work, double budget);
+
+/// For work that needs setting up each time: `run` returns the seconds of the part that counts. The
+/// first run is a warm-up, unless it takes the whole budget.
+Timing measure_runs(const std::function<double()>& run, double budget);
 
 }  // namespace texelnet::bench

@@ -2,8 +2,10 @@
 
 #include <charconv>
 
+#include "bench/kohonen_bench.h"
 #include "bench/matmul_bench.h"
 #include "bench/network_bench.h"
+#include "bench/som_bench.h"
 #include "bench/widths_bench.h"
 #include "command.h"
 #include "core/error.h"
@@ -11,6 +13,7 @@
 #include "io/bundled.h"
 #include "io/image.h"
 #include "io/model_file.h"
+#include "som_options.h"
 
 namespace texelnet::cli {
 namespace {
@@ -22,6 +25,8 @@ struct Arguments {
   std::string page, model = "paper";
   std::vector<std::string> shapes;
   Index rows = 1'000'000;
+  std::string data, size = "50x50", mnist, fashion;
+  Index epochs = 10;
 
   GreyImage read_page() const {
     return (page.empty() ? io::decode_page(io::bundled_page()) : io::read_page(page)).grey;
@@ -73,24 +78,41 @@ bench::Report widths(const Arguments& arguments) {
                              arguments.options);
 }
 
+bench::Report maps(const Arguments& arguments) {
+  std::vector<bench::MapWork> works;
+  if (!arguments.data.empty()) {
+    works.push_back({io::read_samples(arguments.data, {}).rows, parse_size(arguments.size)});
+  }
+  std::vector<std::string> shapes = arguments.shapes;
+  if (shapes.empty() && works.empty()) shapes = {"60000x784x50x50", "4000000x32x32x32"};
+  for (const std::string& text : shapes) {
+    const std::vector<Index> sizes = parse_shape(text, 4);
+    works.push_back({bench::gaussian_mixture(sizes[0], sizes[1], arguments.options.seed),
+                     parse_size(fmt::format("{}x{}", sizes[2], sizes[3]))});
+  }
+  return bench::bench_som(works, arguments.epochs, arguments.options);
+}
+
+bench::Report kohonen(const Arguments& arguments) {
+  const io::Path debian = "/usr/share/datasets/fashion-mnist";
+  if (!arguments.mnist.empty() || !arguments.fashion.empty()) {
+    return bench::bench_kohonen(arguments.mnist, arguments.fashion, arguments.options);
+  }
+  if (!exists(debian)) throw Error("give --mnist or --fashion, or install dataset-fashion-mnist");
+  return bench::bench_kohonen({}, debian, arguments.options);
+}
+
 template <bench::Report (*Benchmark)(const Arguments&)>
 void run(const Arguments& arguments, Console& console) {
-  const std::string picture = io::extension(arguments.plot);
-  if (!arguments.plot.empty() && picture != ".svg" && picture != ".png") {
-    throw UsageError(arguments.plot + ": the name must end in .svg or .png");
-  }
-  for (const std::string& path : {arguments.csv, arguments.plot}) {
-    if (path.empty()) continue;
-    io::require_writable(path);
-    io::require_distinct(arguments.page, path);
-  }
+  if (!arguments.plot.empty()) render::picture_format(arguments.plot);
+  check_outputs({arguments.page, arguments.data}, {arguments.csv, arguments.plot});
   const bench::Report report = Benchmark(arguments);
   if (report.rows().empty()) throw Error("nothing was timed: no path that was asked for runs here");
   console.result(report.json(), report.text());
   if (!arguments.csv.empty()) io::write_file(arguments.csv, report.csv());
   if (!arguments.plot.empty() && !report.charts().empty()) {
-    const auto format = picture == ".svg" ? render::PictureFormat::svg : render::PictureFormat::png;
-    io::write_file(arguments.plot, render::draw_charts(report.charts(), format));
+    io::write_file(arguments.plot,
+                   render::draw_charts(report.charts(), render::picture_format(arguments.plot)));
   }
   if (!report.failures().empty()) {
     throw Error(fmt::format("{}", fmt::join(report.failures(), "; ")));
@@ -147,6 +169,26 @@ void add_bench(const Command& parent) {
         .comma_separated();
     command.option("--rows", arguments.rows, "Rows in the table").between(1, 1e8);
     command.option("--seed", arguments.options.seed, "For the weights and the rows");
+    add_only(command, arguments.options);
+  }
+  {
+    const auto [command, arguments] =
+        add<kohonen>(parent, "kohonen", "The Kohonen paper's figures, with ours beside them");
+    command.option("--mnist", arguments.mnist, "The folder of MNIST's four IDX files");
+    command.option("--fashion", arguments.fashion, "The same for Fashion-MNIST (Debian's)");
+    command.option("--seed", arguments.options.seed, "For the first prototypes");
+    add_only(command, arguments.options);
+  }
+  {
+    const auto [command, arguments] = add<maps>(parent, "som", "Batch epochs of a map");
+    command.option("data", arguments.data, "A table (mixtures of Gaussians)");
+    command.option("--size", arguments.size, "The map for the table");
+    command
+        .option("--shape", arguments.shapes,
+                "Mixtures, as ROWSxCOLUMNSxWIDTHxHEIGHT (two usual ones)")
+        .comma_separated();
+    command.option("--epochs", arguments.epochs, "In one run").between(1, 1e6);
+    command.option("--seed", arguments.options.seed, "For the rows and the start");
     add_only(command, arguments.options);
   }
 }

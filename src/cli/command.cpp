@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <set>
+
+#include "core/error.h"
 
 namespace texelnet::cli {
 
@@ -60,6 +63,7 @@ template Command::Option Command::option(const std::string&, float&, const std::
 template Command::Option Command::option(const std::string&, double&, const std::string&) const;
 template Command::Option Command::option(const std::string&, std::vector<std::string>&, const std::string&) const;
 template Command::Option Command::option(const std::string&, std::vector<Index>&, const std::string&) const;
+template Command::Option Command::option(const std::string&, std::vector<float>&, const std::string&) const;
 // clang-format on
 
 void Command::flag(const std::string& name, bool& value, const std::string& help) const {
@@ -79,6 +83,12 @@ void Command::backend_options(backends::Request& request) const {
   pass_options(request.passes);
 }
 
+void Command::cuda_or_cpu_option(std::string& backend) const {
+  backend = "auto";
+  option("-b,--backend", backend, "auto takes whichever finishes first")
+      .one_of({"auto", "cuda", "cpu"});
+}
+
 void Command::activations_option(std::string& activations) const {
   option("--activations", activations,
          "One for each layer, the last included, such as relu,softmax");
@@ -95,6 +105,27 @@ Json describe(const mlp::Backend& backend) {
   return {{"backend", backend.name()},
           {"precision", name(backend.precision())},
           {"device", backend.device().name}};
+}
+
+Json describe(const Processor& backend) {
+  return {{"backend", backend.name()}, {"device", backend.device().name}};
+}
+
+std::string where(const Processor& backend) {
+  return fmt::format("{} ({})", backend.name(), backend.device().name);
+}
+
+void check_outputs(std::initializer_list<std::string> inputs,
+                   const std::vector<std::string>& outputs) {
+  std::set<io::Path> seen;
+  for (const std::string& output : outputs) {
+    if (output.empty()) continue;
+    io::require_writable(output);
+    for (const std::string& input : inputs) io::require_distinct(input, output);
+    if (!seen.insert(weakly_canonical(absolute(io::Path(output)))).second) {
+      throw UsageError(output + " is named for two outputs");
+    }
+  }
 }
 
 std::string describe(const mlp::Backend& backend, std::string_view method) {

@@ -52,6 +52,8 @@ class Command {
 
   /// --backend, --precision and the options of gl-passes.
   void backend_options(backends::Request& request) const;
+  /// --backend, for what has no shaders.
+  void cuda_or_cpu_option(std::string& backend) const;
   void activations_option(std::string& activations) const;
   void pass_options(mlp_gl::PassOptions& passes) const;
 
@@ -65,6 +67,17 @@ class Command {
 /// "backend", "precision" and "device".
 Json describe(const mlp::Backend& backend);
 
+/// "backend" and "device".
+Json describe(const Processor& backend);
+
+/// For example "cuda (NVIDIA H100)".
+std::string where(const Processor& backend);
+
+/// Throws now if an output that is asked for cannot be written, or would replace an input or
+/// another output.
+void check_outputs(std::initializer_list<std::string> inputs,
+                   const std::vector<std::string>& outputs);
+
 /// For example "cuda fp16 (NVIDIA H100; fused)".
 std::string describe(const mlp::Backend& backend, std::string_view method);
 
@@ -76,6 +89,12 @@ void add_mlp_train(const Command& parent);
 void add_mlp_import(const Command& parent);
 void add_mlp_export(const Command& parent);
 void add_mlp_info(const Command& parent);
+void add_kohonen_train(const Command& parent);
+void add_kohonen_test(const Command& parent);
+void add_som_train(const Command& parent);
+void add_som_map(const Command& parent);
+void add_som_plot(const Command& parent);
+void add_somoclu(const Command& parent);
 void add_bench(const Command& parent);
 void add_devices(const Command& parent);
 

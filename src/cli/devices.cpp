@@ -14,7 +14,7 @@ void run(const Arguments& /*arguments*/, Console& console) {
   std::vector<std::unique_ptr<mlp::Backend>> opened;  // Kept, so that OpenGL starts only once.
   for (const std::string& name : backends::names()) {
     try {
-      const mlp::DeviceInfo device = opened.emplace_back(backends::open({name}))->device();
+      const DeviceInfo device = opened.emplace_back(backends::open({name}))->device();
       list.push_back({{"backend", name},
                       {"available", true},
                       {"device", device.name},

@@ -22,6 +22,14 @@ int run(int argc, char** argv, Console& console) {
   add_mlp_import(mlp);
   add_mlp_export(mlp);
   add_mlp_info(mlp);
+  const Command kohonen = root.group("kohonen", "Classify with one Kohonen network for each class");
+  add_kohonen_train(kohonen);
+  add_kohonen_test(kohonen);
+  const Command som = root.group("som", "Train, use and draw self-organising maps");
+  add_som_train(som);
+  add_som_map(som);
+  add_som_plot(som);
+  add_somoclu(root);
   add_bench(root.group("bench", "Time the back ends"));
   add_devices(root);
 

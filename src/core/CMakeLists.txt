@@ -1,1 +1,3 @@
-texelnet_module(core SOURCES error.cpp strings.cpp PRIVATE fmt::fmt)
+texelnet_module(core
+  SOURCES error.cpp strings.cpp processor.cpp
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PkgConfig::highway)

@@ -14,6 +14,9 @@ std::string_view trim(std::string_view text);
 /// The trimmed pieces between any of the `separators`, empty ones included.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+/// With U+FFFD for bytes that are no UTF-8.
+std::string valid_utf8(std::string_view text);
+
 /// Text from a file, quoted and cut short enough for an error message.
 std::string excerpt(std::string_view text);
 

@@ -1,8 +1,9 @@
 texelnet_module(io
   SOURCES files.cpp image.cpp image_folders.cpp safetensors.cpp model_file.cpp checkpoint_file.cpp
           table.cpp csv_cells.cpp csv.cpp npy.cpp table_examples.cpp bundled.cpp
+          idx.cpp esom.cpp libsvm.cpp labels.cpp samples.cpp som_files.cpp
           sequential.cpp onnx_constants.cpp onnx_import.cpp onnx_export.cpp foreign_models.cpp
-  PUBLIC texelnet_mlp
+  PUBLIC texelnet_mlp texelnet_som
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json PkgConfig::leptonica PkgConfig::exif
           ZLIB::ZLIB onnx_proto ${CSV_LIBRARY})
 

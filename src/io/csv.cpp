@@ -5,27 +5,13 @@
 
 #include <charconv>
 #include <cmath>
+#include <memory>
 
 #include "core/error.h"
 #include "io/csv_cells.h"
 
 namespace texelnet::io {
 namespace {
-
-/// "nan" and "inf" count as numbers here.
-std::optional<float> parse_number(std::string_view text, char decimal_mark) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  std::string respelt;
-  if (decimal_mark == ',') {
-    if (text.find('.') != std::string_view::npos) return {};
-    text = respelt = text;
-    std::ranges::replace(respelt, ',', '.');
-  }
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return {};
-  return float(value);
-}
 
 bool looks_numeric(std::string_view text) {
   return parse_number(text, '.') || parse_number(text, ',');
@@ -74,6 +60,9 @@ class Layout {
   Index width() const { return width_; }
   const std::vector<Index>& data() const { return data_; }
   bool has_header() const { return header_ >= 0; }
+
+  /// The line after the headings.
+  Index first_line() const { return data_.front() == 0 ? 1 : cells_.line(data_.front() - 1) + 1; }
 
   std::string_view name(Index column) const {
     if (!has_header()) return {};
@@ -146,8 +135,23 @@ class Layout {
 
 }  // namespace
 
+std::optional<float> parse_number(std::string_view text, char decimal_mark) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  std::string respelt;
+  if (decimal_mark == ',') {
+    if (text.find('.') != std::string_view::npos) return {};
+    text = respelt = text;
+    std::ranges::replace(respelt, ',', '.');
+  }
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return {};
+  return float(value);
+}
+
 Table decode_csv(std::string_view text) {
-  const CsvCells cells = CsvCells::parse(text);
+  const auto owner = std::make_shared<const CsvCells>(CsvCells::parse(text));
+  const CsvCells& cells = *owner;
   const Layout layout(cells);
   const std::vector<Index>& rows = layout.data();
   const char mark = decimal_mark(cells, rows);
@@ -172,9 +176,15 @@ Table decode_csv(std::string_view text) {
     Table::Column& column = table.columns[x];
     column.name = layout.name(used[x]);
     column.is_row_names = x == 0 && layout.has_header() && column.name.empty();
-    if (all_finite[x]) continue;
-    for (const Index row : rows) column.cells.emplace_back(cells(row, used[x]));
-    column.is_text = 2 * std::ranges::count_if(column.cells, is_word) > table.rows();
+    column.position = used[x];
+    const auto has_word = [&](Index row) { return is_word(cells(row, used[x])); };
+    column.is_text = !all_finite[x] && 2 * std::ranges::count_if(rows, has_word) > table.rows();
+  }
+  table.typed = [owner, rows](Index row, Index position) { return (*owner)(rows[row], position); };
+  table.file_width = layout.width();
+  for (const Index line : cells.hollow_lines()) {
+    if (line < layout.first_line()) continue;
+    table.gaps.push_back(std::ranges::lower_bound(table.lines, line) - table.lines.begin());
   }
   return table;
 }

@@ -7,28 +7,15 @@
 #include <memory>
 
 #include "core/error.h"
-#include "core/strings.h"
+#include "io/lines.h"
 
 namespace texelnet::io {
-namespace {
-
-/// Takes the first line off `text`, with its ending: LF, CRLF or CR.
-std::string_view take_line(std::string_view& text) {
-  const auto* end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
-  std::size_t length = end - text.begin();
-  length = std::min(length + (text.substr(length).starts_with("\r\n") ? 2 : 1), text.size());
-  const std::string_view line = text.substr(0, length);
-  text.remove_prefix(length);
-  return line;
-}
-
-}  // namespace
 
 CsvCells CsvCells::parse(std::string_view text) {
   if (text.find('\0') != std::string_view::npos) {
     throw Error("not UTF-8 text; save the table as CSV UTF-8, or as .npy");
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_bom(text);
   if (text.starts_with("sep=") && text.size() > 4) {
     const char separator = take_line(text)[4];
     return {text, separator, 2};
@@ -76,6 +63,7 @@ void CsvCells::add_cell(std::string_view cell) {
 void CsvCells::end_row() {
   const Index first = first_cell(rows());
   if (starts_[first] == text_.size()) {
+    if (std::ssize(starts_) > first + 2) hollow_lines_.push_back(line_);
     starts_.resize(first + 1);
   } else {
     rows_.push_back({std::ssize(starts_) - 1, line_});

@@ -19,6 +19,9 @@ class CsvCells {
   Index line(Index row) const { return rows_[row].line; }
   Index width(Index row) const { return rows_[row].end - first_cell(row); }
 
+  /// The lines that held separators and nothing else.
+  const std::vector<Index>& hollow_lines() const { return hollow_lines_; }
+
   /// The width of most rows.
   Index usual_width() const;
 
@@ -40,6 +43,7 @@ class CsvCells {
   std::string text_;                    ///< all cells, end to end
   std::vector<std::size_t> starts_{0};  ///< of each cell in `text_`, and then its end
   std::vector<Row> rows_;
+  std::vector<Index> hollow_lines_;
 };
 
 }  // namespace texelnet::io

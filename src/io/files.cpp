@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -39,6 +40,23 @@ std::string read_file(const Path& path) {
     bytes.append(piece, 0, count);
   }
   if (std::ferror(file.get()) != 0) throw FileError(path, std::strerror(errno));
+  if (bytes.empty()) throw FileError(path, "the file is empty");
+  return bytes;
+}
+
+std::string read_unzipped(const Path& path) {
+  const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"), gzclose);
+  if (!file) throw FileError(path, std::strerror(errno));
+  std::string bytes;
+  if (is_regular_file(path)) bytes.reserve(file_size(path));
+  std::string piece(1U << 18U, '\0');
+  for (int count = 0; (count = gzread(file.get(), piece.data(), piece.size())) > 0;) {
+    bytes.append(piece, 0, count);
+  }
+  int status = Z_OK;
+  gzerror(file.get(), &status);
+  if (status == Z_ERRNO) throw FileError(path, std::strerror(errno));
+  if (status != Z_OK) throw FileError(path, "the gzip file is cut off or damaged");
   if (bytes.empty()) throw FileError(path, "the file is empty");
   return bytes;
 }

@@ -14,6 +14,9 @@ std::string extension(const Path& path);
 /// The whole file. An empty one is an error.
 std::string read_file(const Path& path);
 
+/// The same, unpacked if it is gzipped.
+std::string read_unzipped(const Path& path);
+
 /// Throws now what `write_file` would throw after a long job.
 void require_writable(const Path& path);
 

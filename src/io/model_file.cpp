@@ -7,7 +7,7 @@
 #include "core/error.h"
 #include "core/strings.h"
 #include "io/bundled.h"
-#include "io/safetensors.h"
+#include "io/metadata.h"
 
 namespace texelnet::io {
 namespace {
@@ -17,16 +17,6 @@ using nlohmann::json;
 /// The names that nn.Sequential(Linear, activation, Linear, ...) gives its tensors.
 std::string tensor_name(std::size_t layer, std::string_view part) {
   return fmt::format("{}.{}", 2 * layer, part);
-}
-
-/// A value of the metadata that holds JSON.
-template <class T>
-T parsed(const Safetensors& file, const std::string& key) {
-  try {
-    return json::parse(file.text(key)).get<T>();
-  } catch (const json::exception&) {
-    throw Error(fmt::format("the metadata's \"{}\" is damaged", key));
-  }
 }
 
 mlp::Network decode_network(const Safetensors& file) {
@@ -56,22 +46,6 @@ mlp::ImageModel decode_image_model(const Safetensors& file, mlp::Network network
     taps.push_back({plane, x, y});
   }
   return {std::move(planes), std::move(taps), std::move(network), parsed<float>(file, "threshold")};
-}
-
-std::vector<std::string> decode_names(const Safetensors& file, const std::string& key,
-                                      Index count) {
-  if (!file.metadata.contains(key)) return {};
-  auto names = parsed<std::vector<std::string>>(file, key);
-  if (std::ssize(names) != count) {
-    throw Error(fmt::format("the metadata has {} {}, not {}", names.size(), key, count));
-  }
-  return names;
-}
-
-void encode_names(Safetensors& file, const std::string& key,
-                  const std::vector<std::string>& names) {
-  if (names.empty()) return;
-  file.metadata[key] = json(names).dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
 }  // namespace

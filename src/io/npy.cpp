@@ -40,7 +40,9 @@ std::vector<Index> parse_shape(std::string_view text) {
 
 }  // namespace
 
-Matrix<float> decode_npy(std::string bytes) {
+bool looks_like_npy(std::string_view bytes) { return bytes.starts_with(magic); }
+
+Table decode_npy(std::string bytes) {
   if (bytes.size() < 12 || !bytes.starts_with(magic)) throw Error("not a .npy file");
   const std::size_t length_bytes = bytes[6] == 1 ? 2 : 4;
   std::uint32_t header_size = 0;
@@ -64,20 +66,18 @@ Matrix<float> decode_npy(std::string bytes) {
   }
 
   char* data = &bytes[start];
-  for (Index at = 0; descr[0] == '>' && at < size; at += type->bytes) {
-    std::reverse(data + at, data + at + type->bytes);
-  }
+  if (descr[0] == '>') swap_bytes({data, std::size_t(size)}, *type);
   Matrix<float> values(shape[0], size / type->bytes / shape[0]);
   if (!by_columns) {
     type->to_floats(data, values.values());
-    return values;
+    return array_table(std::move(values), shape);
   }
   std::vector<float> column(values.rows());
   for (Index x = 0; x < values.columns(); ++x) {
     type->to_floats(data + x * values.rows() * type->bytes, column);
     for (Index y = 0; y < values.rows(); ++y) values(y, x) = column[y];
   }
-  return values;
+  return array_table(std::move(values), shape);
 }
 
 std::string encode_npy(const Matrix<float>& values) {

@@ -2,13 +2,14 @@
 
 #include <string>
 
-#include "core/matrix.h"
+#include "io/table.h"
 
 namespace texelnet::io {
 
 /// Reads NumPy's format, with any plain number type. The first axis gives the rows, and the others
 /// are flattened.
-Matrix<float> decode_npy(std::string bytes);
+Table decode_npy(std::string bytes);
+bool looks_like_npy(std::string_view bytes);
 
 std::string encode_npy(const Matrix<float>& values);
 

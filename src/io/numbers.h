@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -57,6 +58,13 @@ inline bool fills(std::span<const Index> shape, const NumberType& type, Index by
     if (length < 0 || __builtin_mul_overflow(size, length, &size)) return false;
   }
   return size == bytes;
+}
+
+/// From big-endian.
+inline void swap_bytes(std::span<char> numbers, const NumberType& type) {
+  for (auto at = numbers.begin(); at != numbers.end() && type.bytes > 1; at += type.bytes) {
+    std::reverse(at, at + type.bytes);
+  }
 }
 
 inline std::string_view bytes_of(std::span<const float> values) {

@@ -4,30 +4,16 @@
 
 #include <charconv>
 #include <cmath>
+#include <set>
 
 #include "core/error.h"
 #include "core/strings.h"
 #include "io/csv.h"
+#include "io/esom.h"
+#include "io/idx.h"
 #include "io/npy.h"
 
 namespace texelnet::io {
-namespace {
-
-FileError bad_cell(const Table& table, Index row, Index column) {
-  const std::vector<std::string>& cells = table.columns[column].cells;
-  const std::string text =
-      cells.empty() ? fmt::format("{}", table.values(row, column)) : cells[row];
-  const std::string place = table.lines.empty() ? fmt::format("row {}", row + 1)
-                                                : fmt::format("line {}", table.lines[row]);
-  const bool has_comma = text.find(',') != std::string::npos;
-  return {
-      table.source,
-      fmt::format("{}, {}: {}{}", place, table.describe(column),
-                  text.empty() ? "the cell is empty" : excerpt(text) + " is not a finite number",
-                  has_comma ? "; use one decimal mark, and no thousands separators" : "")};
-}
-
-}  // namespace
 
 bool Table::has_header() const {
   return std::ranges::any_of(columns, [](const Column& column) { return !column.name.empty(); });
@@ -68,37 +54,79 @@ Matrix<float> Table::numbers(std::span<const Index> chosen) const {
   for (Index row = 0; row < rows(); ++row) {
     for (Index i = 0; i < result.columns(); ++i) {
       result(row, i) = values(row, chosen[i]);
-      if (!std::isfinite(result(row, i))) throw bad_cell(*this, row, chosen[i]);
+      if (!std::isfinite(result(row, i))) throw bad_cell(row, chosen[i]);
     }
   }
   return result;
 }
 
+std::string Table::text(Index row, Index column) const {
+  if (!typed) return fmt::format("{}", values(row, column));
+  return std::string(typed(row, columns[column].position));
+}
+
+bool Table::is_missing(Index row, Index column) const {
+  if (!std::isnan(values(row, column))) return false;
+  constexpr std::array marks{"", "na", "nan", "-nan", "n/a", "#n/a", "null", "?"};
+  return std::ranges::count(marks, lower_case(text(row, column))) > 0;
+}
+
 std::string Table::label(Index row, Index column) const {
   if (std::isfinite(values(row, column))) return fmt::format("{}", values(row, column));
-  if (!columns[column].is_text || columns[column].cells[row].empty()) {
-    throw bad_cell(*this, row, column);
-  }
-  return columns[column].cells[row];
+  if (!columns[column].is_text || text(row, column).empty()) throw bad_cell(row, column);
+  return text(row, column);
 }
 
 std::string Table::describe(Index column) const {
   const std::string& name = columns[column].name;
-  return fmt::format("column {}{}", column + 1, name.empty() ? "" : " (" + excerpt(name) + ")");
+  return fmt::format("column {}{}", columns[column].position + 1,
+                     name.empty() ? "" : " (" + excerpt(name) + ")");
 }
 
-Table read_table(const Path& path) {
-  return blaming(path, [&] {
-    Table table;
-    if (extension(path) == ".npy") {
-      table.values = decode_npy(read_file(path));
-      table.columns.resize(table.values.columns());
-    } else {
-      table = decode_csv(read_file(path));
+FileError Table::bad_cell(Index row, Index column, std::string_view cause) const {
+  const std::string cell = text(row, column);
+  std::string said = fmt::format("{} {}", excerpt(cell), cause);
+  if (cause.empty()) {
+    said = cell.empty() ? "the cell is empty" : excerpt(cell) + " is not a finite number";
+    if (cell.find(',') != std::string::npos) {
+      said += "; use one decimal mark, and no thousands separators";
     }
-    table.source = path;
+  }
+  return {source, fmt::format("{} {}, {}: {}", lines.empty() ? "row" : "line",
+                              lines.empty() ? row + 1 : lines[row], describe(column), said)};
+}
+
+std::vector<std::string> Table::names(std::span<const Index> chosen) const {
+  std::vector<std::string> all;
+  for (const Index column : chosen) all.push_back(columns[column].name);
+  const std::set distinct(all.begin(), all.end());
+  if (distinct.size() < all.size() || distinct.contains("")) all.clear();
+  return all;
+}
+
+Table read_table(const Path& path) { return decode_table(path, read_unzipped(path)); }
+
+Table decode_table(const Path& source, std::string bytes) {
+  return blaming(source, [&] {
+    Table table;
+    if (extension(source) == ".npy" || looks_like_npy(bytes)) {
+      table = decode_npy(std::move(bytes));
+    } else if (looks_like_idx(bytes)) {
+      table = decode_idx(std::move(bytes));
+    } else {
+      table = looks_like_esom(bytes) ? decode_esom(std::move(bytes)) : decode_csv(bytes);
+    }
+    table.source = source;
     return table;
   });
+}
+
+Table array_table(Matrix<float> values, std::span<const Index> shape) {
+  Table table{.columns = std::vector<Table::Column>(values.columns()), .values = std::move(values)};
+  table.file_width = table.values.columns();
+  for (Index x = 0; x < table.file_width; ++x) table.columns[x].position = x;
+  if (shape.size() == 3) table.picture_width = shape[2];
+  return table;
 }
 
 void require_table_extension(const Path& path) {

@@ -3,25 +3,14 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <map>
 #include <set>
 
 #include "core/error.h"
 #include "core/strings.h"
+#include "io/labels.h"
 
 namespace texelnet::io {
 namespace {
-
-constexpr Index max_classes = 1000;
-
-/// Empty unless every one of the columns has a name of its own.
-std::vector<std::string> names_of(const Table& table, std::span<const Index> columns) {
-  std::vector<std::string> names;
-  for (const Index column : columns) names.push_back(table.columns[column].name);
-  const std::set distinct(names.begin(), names.end());
-  if (distinct.size() < names.size() || distinct.contains("")) names.clear();
-  return names;
-}
 
 bool holds_classes(const Table& table, Index column) {
   if (table.columns[column].is_text) return true;
@@ -35,37 +24,15 @@ bool holds_classes(const Table& table, Index column) {
   return true;
 }
 
-/// Labels that differ only in letter case are one class. Numbers come in order, and then words.
 void encode_classes(const Table& table, Index column, Index first_row, TableExamples& examples) {
-  const auto key = [&](Index row) {
-    const float value = table.values(row, column);
-    return std::pair(std::isfinite(value) ? value : INFINITY, lower_case(table.label(row, column)));
-  };
-  std::map<std::pair<float, std::string>, Index> classes;  // to its first row, and then its number
-  for (Index row = first_row; row < table.rows(); ++row) classes.emplace(key(row), row);
-  if (classes.size() < 2 || std::ssize(classes) > max_classes) {
-    throw FileError(table.source, fmt::format("a classifier needs 2 to {} classes, and {} has {}",
-                                              max_classes, table.describe(column), classes.size()));
-  }
-  for (auto& [label, number] : classes) {
-    examples.names.classes.push_back(table.label(number, column));
-    number = std::ssize(examples.names.classes) - 1;
-  }
-  examples.targets = {table.rows() - first_row, std::ssize(classes)};
-  for (Index row = first_row; row < table.rows(); ++row) {
-    examples.targets(row - first_row, classes.at(key(row))) = 1;
-  }
-}
-
-/// In a file of nothing but words, only the row count can show that the first is a header.
-Index first_label_row(const Table& labels, const Table& table) {
-  const bool only_words = std::ranges::all_of(labels.columns, &Table::Column::is_text);
-  if (only_words && labels.rows() == table.rows() + 1) return 1;
-  if (labels.rows() != table.rows()) {
-    throw FileError(labels.source, fmt::format("has {} rows, but {} has {}", labels.rows(),
-                                               table.source.string(), table.rows()));
-  }
-  return 0;
+  std::vector<std::string> labels;
+  for (Index row = first_row; row < table.rows(); ++row) labels.push_back(table.label(row, column));
+  const Classes classes(labels);
+  classes.require_classifier(table.source);
+  examples.names.classes = classes.names;
+  examples.targets = {std::ssize(labels), std::ssize(classes.names)};
+  for (Index row = 0; row < std::ssize(labels); ++row)
+    examples.targets(row, classes.of_rows[row]) = 1;
 }
 
 }  // namespace
@@ -112,12 +79,12 @@ TableExamples table_examples(const Table& table, const Table* labels,
       throw FileError(
           table.source,
           fmt::format("{} holds text, such as {}; see --ignore and --target",
-                      table.describe(column), excerpt(table.columns[column].cells.back())));
+                      table.describe(column), excerpt(table.text(table.rows() - 1, column))));
     }
   }
 
-  const Index first_row = first_label_row(source, table);
-  TableExamples examples{table.numbers(inputs), {}, {names_of(table, inputs)}};
+  const Index first_row = first_label_row(source, table.source, table.rows());
+  TableExamples examples{table.numbers(inputs), {}, {table.names(inputs)}};
   if (chosen.task == Task::classify && targets.size() > 1) {
     throw UsageError("a classifier has one target column");
   }
@@ -126,7 +93,7 @@ TableExamples table_examples(const Table& table, const Table* labels,
     encode_classes(source, targets[0], first_row, examples);
   } else {
     examples.targets = source.numbers(targets);
-    examples.names.outputs = names_of(source, targets);
+    examples.names.outputs = source.names(targets);
   }
   return examples;
 }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 
+#include "core/processor.h"
 #include "mlp/image_model.h"
 #include "mlp/network.h"
 
@@ -60,12 +60,6 @@ class PageEngine : public Engine {
   virtual void download(const Rect& part, const PageOutputs& outputs) = 0;
 };
 
-struct DeviceInfo {
-  std::string name;
-  std::string driver;
-  bool software = false;  ///< OpenGL that runs on the CPU
-};
-
 /// How a bare matrix product is done: by the back end's own code, or by the vendor's library.
 enum class ProductMethod { own, blas_fp32, blas_tf32, blas_fp16 };
 
@@ -75,12 +69,8 @@ Network product_network(Matrix<float> weights);
 class Trainer;
 struct TrainingTask;
 
-class Backend {
+class Backend : public Processor {
  public:
-  virtual ~Backend() = default;
-
-  virtual std::string name() const = 0;
-  virtual DeviceInfo device() const = 0;
   virtual Precision precision() const { return Precision::fp32; }
 
   virtual std::unique_ptr<RowEngine> load(const Network& network) = 0;
@@ -92,9 +82,6 @@ class Backend {
 
   /// Throws on a back end that only runs networks. The task's data must outlive the trainer.
   virtual std::unique_ptr<Trainer> make_trainer(const TrainingTask& task);
-
-  /// Seconds that the device spends on what `work` queues, by the device's own clock.
-  virtual double time(const std::function<void()>& work) = 0;
 };
 
 }  // namespace texelnet::mlp

@@ -1,11 +1,7 @@
 #include "mlp/cpu_backend.h"
 
-#include <fmt/core.h>
-#include <omp.h>
-
 #include <array>
 
-#include "core/progress.h"
 #include "mlp/cpu_kernels.h"
 #include "mlp/cpu_trainer.h"
 
@@ -154,13 +150,8 @@ class CpuPage final : public PageEngine {
   Matrix<float> probability_;
 };
 
-class CpuBackend final : public Backend {
+class CpuBackend final : public OnCpu<Backend> {
  public:
-  std::string name() const override { return "cpu"; }
-  DeviceInfo device() const override {
-    return {fmt::format("CPU, {} thread{}", cpu_threads(), cpu_threads() == 1 ? "" : "s"),
-            cpu::instruction_set()};
-  }
   std::unique_ptr<RowEngine> load(const Network& network) override {
     return std::make_unique<CpuRows>(network);
   }
@@ -170,17 +161,10 @@ class CpuBackend final : public Backend {
   std::unique_ptr<Trainer> make_trainer(const TrainingTask& task) override {
     return make_cpu_trainer(task);
   }
-  double time(const std::function<void()>& work) override {
-    const Stopwatch watch;
-    work();
-    return watch.seconds();
-  }
 };
 
 }  // namespace
 
 std::unique_ptr<Backend> make_cpu_backend() { return std::make_unique<CpuBackend>(); }
-
-int cpu_threads() { return omp_get_max_threads(); }
 
 }  // namespace texelnet::mlp

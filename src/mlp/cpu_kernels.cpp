@@ -171,8 +171,6 @@ void add_dot_block(const float* left, const float* right, MatrixView<float> sums
   for (; row < sums.rows(); ++row) add_dot_rows<1>(left, right, sums, row);
 }
 
-const char* target_name() { return hwy::TargetName(HWY_TARGET); }
-
 }  // namespace texelnet::mlp::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -181,7 +179,6 @@ namespace texelnet::mlp::cpu {
 
 HWY_EXPORT(multiply_block);
 HWY_EXPORT(add_dot_block);
-HWY_EXPORT(target_name);
 
 std::vector<Index> block_offsets(Index rows) {
   std::vector<Index> offsets(rows);
@@ -194,8 +191,6 @@ void multiply(const Product& product) { HWY_DYNAMIC_DISPATCH(multiply_block)(pro
 void add_dot_products(const float* left, const float* right, MatrixView<float> sums) {
   HWY_DYNAMIC_DISPATCH(add_dot_block)(left, right, sums);
 }
-
-std::string instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 
 }  // namespace texelnet::mlp::cpu
 #endif

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <string>
 
 #include "core/matrix.h"
 #include "mlp/activation.h"
@@ -56,8 +55,5 @@ void multiply(const Product& product);
 
 /// sums[u][k] += Σₛ left[u][s] · right[k][s], for two blocks.
 void add_dot_products(const float* left, const float* right, MatrixView<float> sums);
-
-/// For example "AVX2".
-std::string instruction_set();
 
 }  // namespace texelnet::mlp::cpu

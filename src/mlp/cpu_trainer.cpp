@@ -150,6 +150,11 @@ class CpuTrainer final : public Trainer {
   TrainerState state() override { return state_; }
   void restore(const TrainerState& state) override { state_ = state; }
 
+  void publish(Target& target) override {
+    const Index count = std::ssize(state_.parameters);
+    target.from_host({state_.parameters.data(), 1, count, count});
+  }
+
  private:
   TrainingTask task_;
   TrainerState state_;

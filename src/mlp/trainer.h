@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/random.h"
+#include "core/target.h"
 #include "mlp/backend.h"
 
 namespace texelnet::mlp {
@@ -77,6 +78,9 @@ class Trainer {
 
   virtual TrainerState state() = 0;
   virtual void restore(const TrainerState& state) = 0;
+
+  /// Hands the parameters to a renderer, as one row.
+  virtual void publish(Target& target) = 0;
 };
 
 TrainerState initial_state(const Network& network);

@@ -21,9 +21,7 @@ class GlBackend final : public mlp::Backend {
     return method_ == Method::fragment ? "gl-fragment" : "gl-compute";
   }
 
-  mlp::DeviceInfo device() const override {
-    return {gl::renderer(), gl::version(), gl::is_software()};
-  }
+  DeviceInfo device() const override { return {gl::renderer(), gl::version(), gl::is_software()}; }
 
   std::unique_ptr<mlp::RowEngine> load(const mlp::Network& network) override {
     if (method_ != Method::passes && can_fuse(network)) {

@@ -105,8 +105,7 @@ std::string draw_charts(const std::vector<Chart>& charts, PictureFormat format) 
   float width = 0;
   for (const Chart& chart : charts) width = std::max(width, plot_width(chart));
   const glm::ivec2 size(left_margin + width + legend_width, chart_height * float(charts.size()));
-  const auto surface =
-      format == PictureFormat::svg ? make_svg_surface(size) : make_png_surface(size);
+  const auto surface = make_surface(size, format);
   for (std::size_t i = 0; i < charts.size(); ++i)
     draw(*surface, charts[i], chart_height * float(i), width);
   return surface->finish();

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "render/picture_format.h"
+
 namespace texelnet::render {
 
 /// Positive values over named places along the x axis, on a logarithmic y axis.
@@ -20,8 +22,6 @@ struct Chart {
   /// Adds the series and the place if they are new.
   void add(const std::string& series_name, const std::string& place, double value);
 };
-
-enum class PictureFormat { svg, png };
 
 /// The bytes of a picture with the charts one above the other.
 std::string draw_charts(const std::vector<Chart>& charts, PictureFormat format);

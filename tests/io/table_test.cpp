@@ -75,11 +75,12 @@ TEST_CASE("written text stays text, and numbers read back exactly") {
 TEST_CASE("npy files of any type and order are read") {
   using namespace std::string_view_literals;
   const Matrix<float> values = test::make_rows(3, 5);
-  CHECK((decode_npy(encode_npy(values)) == values));
-  CHECK((values_of(decode_npy(npy("|u1", true, "2, 2", "\1\2\3\4"))) == Values{1, 3, 2, 4}));
-  CHECK((values_of(decode_npy(npy(">i2", false, "2,", "\1\2\xff\xff"))) == Values{258, -1}));
-  CHECK((values_of(decode_npy(npy("<f2", false, "2,", "\0\xc1\1\0"sv))) == Values{-2.5, 0x1p-24}));
-  CHECK_EQ(decode_npy(npy("|i1", false, "1, 2, 2", "\1\2\3\4")).columns(), 4);
+  CHECK((decode_npy(encode_npy(values)).values == values));
+  CHECK((values_of(decode_npy(npy("|u1", true, "2, 2", "\1\2\3\4")).values) == Values{1, 3, 2, 4}));
+  CHECK((values_of(decode_npy(npy(">i2", false, "2,", "\1\2\xff\xff")).values) == Values{258, -1}));
+  CHECK((values_of(decode_npy(npy("<f2", false, "2,", "\0\xc1\1\0"sv)).values) ==
+         Values{-2.5, 0x1p-24}));
+  CHECK_EQ(decode_npy(npy("|i1", false, "1, 2, 2", "\1\2\3\4")).values.columns(), 4);
   check_mentions(error_of([] { decode_npy(npy("<f4", false, "9999999999, 9", "\1\2\3\4")); }),
                  "cut off");
   check_mentions(error_of([] { decode_npy(npy("|O", false, "1,", "\1")); }), "\"|O\"");

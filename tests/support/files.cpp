@@ -6,6 +6,11 @@
 
 namespace texelnet::test {
 
+io::Path fashion_folder() {
+  const io::Path copied = data_folder() / "fashion-mnist";
+  return exists(copied) ? copied : "/usr/share/datasets/fashion-mnist";
+}
+
 io::Path source_folder() {
   const char* folder = std::getenv("TEXELNET_SOURCE");
   return folder != nullptr ? folder : TEXELNET_SOURCE_DIR;

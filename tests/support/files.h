@@ -12,6 +12,9 @@ namespace texelnet::test {
 /// Real scans and tables: $TEXELNET_DATA, or shared/data beside the checkout.
 io::Path data_folder();
 
+/// Debian's dataset-fashion-mnist, unless the folder above has a copy.
+io::Path fashion_folder();
+
 /// The checkout: $TEXELNET_SOURCE, or where the tests were built from.
 io::Path source_folder();
 

@@ -1,0 +1,126 @@
+#include "cuda/som/cuda_backend.h"
+
+#include "core/error.h"
+#include "cuda/som/smoothing.h"
+#include "cuda/som/trainers.h"
+#include "cuda/som/unit_sums.h"
+#include "cuda/som/winner_search.h"
+
+namespace texelnet::cuda {
+namespace {
+
+void require_euclidean(float power) {
+  if (power != som::euclidean) throw UsageError("only the CPU measures in other norms");
+}
+
+class BatchTrainer final : public DeviceTrainer {
+ public:
+  BatchTrainer(const Device& device, const som::MapTask& task,
+               const std::vector<som::Column>& columns, const som::GpuLimits& limits)
+      : DeviceTrainer(device, task.steps(), task.start),
+        radius_(task.options.radius),
+        // Units of length 1 can lie outside every mean of the rows.
+        frame_(device, columns, task.start, task.options.spherical ? 2 : 0),
+        search_(device, limits),
+        sums_(device, columns, task.rows.rows(), current().count),
+        smoothing_(device, task.options, sums_.shape()) {
+    search_.set_units(current(), frame_);
+    chunks_ = std::make_unique<RowChunks>(device, task.rows, frame_, limits);
+    for (Index number = 0; number < chunks_->resident(); ++number) {
+      const Index rows = chunks_->fetch(number).values.vectors().count;
+      search_.reserve(rows);
+      sums_.reserve(rows);
+    }
+  }
+
+ private:
+  void run(Index first, Index count) override {
+    for (Index epoch = first; epoch < first + count; ++epoch) {
+      sums_.clear();
+      for (Index number = 0; number < chunks_->count(); ++number) {
+        const Chunk& chunk = chunks_->fetch(number);
+        sums_.add(chunk.values.vectors(), search_.winners(chunk), frame_);
+      }
+      smoothing_.move_units(sums_.result(), radius_.at(epoch, steps()), frame_, current());
+      search_.set_units(current(), frame_);
+    }
+  }
+
+  som::Cooling radius_;
+  Frame frame_;
+  WinnerSearch search_;
+  UnitSums sums_;
+  Smoothing smoothing_;
+  std::unique_ptr<RowChunks> chunks_;
+};
+
+class DeviceClasses final : public som::LoadedClasses {
+ public:
+  DeviceClasses(const Device& device, const som::ByClass& rows)
+      : device_(device), rows_(device, rows.vectors), starts_(device, rows) {}
+
+  std::vector<Index> count_clusters(Index cap) override {
+    return cuda::count_clusters(device_, starts_.of(rows_.vectors()), cap);
+  }
+  std::unique_ptr<som::Trainer> make_trainer(const som::ByClass& start,
+                                             const som::PaperRule& rule) override {
+    return make_class_trainer(device_, starts_.of(rows_.vectors()), start, rule);
+  }
+  std::unique_ptr<som::Trainer> make_trainer(const som::ByClass& start,
+                                             const som::Glvq& rule) override {
+    return make_class_trainer(device_, starts_.of(rows_.vectors()), start, rule);
+  }
+
+ private:
+  const Device& device_;
+  VectorBuffer rows_;
+  ClassStarts starts_;
+};
+
+class CudaBackend final : public OnCuda<som::Backend> {
+ public:
+  explicit CudaBackend(const som::GpuLimits& limits) : limits_(limits) {}
+
+  std::vector<som::Match> search(const Rows& rows, const Matrix<float>& units,
+                                 float power) override {
+    require_euclidean(power);
+    const Frame frame(gpu(), som::describe_columns(rows), units);
+    const VectorBuffer resident(gpu(), units);
+    WinnerSearch search(gpu(), limits_);
+    search.set_units(resident.vectors(), frame);
+    RowChunks chunks(gpu(), rows, frame, {limits_.chunk_rows, 1});
+
+    std::vector<som::Match> matches(rows.rows());
+    for (Index number = 0; number < chunks.count(); ++number) {
+      const Chunk& chunk = chunks.fetch(number);
+      const Index count = chunk.values.vectors().count;
+      search.matches(chunk).download({0, 0, count, 1}, count,
+                                     {&matches[chunk.first], 1, count, count});
+    }
+    for (Index row = 0; row < rows.dense().rows(); ++row) {
+      if (matches[row].distance == 0 && som::is_empty(rows.dense().row(row))) matches[row] = {};
+    }
+    return matches;
+  }
+
+  std::unique_ptr<som::Trainer> make_trainer(const som::MapTask& task) override {
+    require_euclidean(task.options.power);
+    if (task.options.online) return make_online_trainer(gpu(), task);
+    return std::make_unique<BatchTrainer>(gpu(), task, som::describe_columns(task.rows), limits_);
+  }
+
+  std::unique_ptr<som::LoadedClasses> load(const som::ByClass& rows) override {
+    return std::make_unique<DeviceClasses>(gpu(), rows);
+  }
+
+ private:
+  som::GpuLimits limits_;
+};
+
+}  // namespace
+
+std::unique_ptr<som::Backend> make_som_backend(const som::GpuLimits& limits) {
+  return std::make_unique<CudaBackend>(limits);
+}
+
+}  // namespace texelnet::cuda

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "som/backend.h"
+
+namespace texelnet::cuda {
+
+/// Throws `Unavailable`.
+std::unique_ptr<som::Backend> make_som_backend(const som::GpuLimits& limits);
+
+}  // namespace texelnet::cuda

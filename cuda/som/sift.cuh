@@ -1,0 +1,119 @@
+#pragma once
+
+#include "cuda/runtime/launch.cuh"
+#include "cuda/som/halves.h"
+
+/// The first half of the winner search: the tensor cores score every unit in fp16, and each row
+/// keeps a short list of those that may be its nearest.
+namespace texelnet::cuda {
+
+/// A list has up to this many words, each with a bit in x for the 32 units from y.
+constexpr int list_capacity = 16;
+
+struct SiftJob {
+  const uint4 *row_tiles, *unit_tiles;
+  const float2 *row_bounds, *unit_bounds;
+  int padded_rows, unit_tile_count, steps;
+  bool both;              ///< the second nearest unit is wanted too
+  uint2* words;           ///< word i of a row is at i · padded_rows + row
+  std::uint8_t* lengths;  ///< past the capacity if the list is of no use
+};
+
+/// The list of one row, kept alike by the four lanes that share its scores.
+template <bool Both>
+class Shortlist {
+ public:
+  __device__ Shortlist(const SiftJob& job, int row) : row_(row), bounds_(job.row_bounds[row]) {}
+
+  /// Takes the scores of a tile: in `sums`, those at `2 · Half` and the next.
+  template <int Half>
+  __device__ void add(const SiftJob& job, float2 unit_bounds, int tile,
+                      const float (&sums)[32][4]) {
+    // Scores are not negative, but for rounding, so they order as integers, three at a time.
+    int least[2];
+#pragma unroll
+    for (int word = 0; word < 2; ++word) {
+      int part[2] = {INT_MAX, INT_MAX};
+#pragma unroll
+      for (int n = 16 * word; n < 16 * word + 16; ++n) {
+        part[n % 2] = __vimin3_s32(part[n % 2], __float_as_int(sums[n][2 * Half]),
+                                   __float_as_int(sums[n][2 * Half + 1]));
+      }
+      least[word] = __vimin_s32_relu(part[0], part[1]);
+    }
+    const float before = best_;
+    rank(__int_as_float(least[0]), __int_as_float(least[1]));
+    const float threshold = admit(Both ? second_ : best_, unit_bounds, job.steps);
+    if (threshold < before) length_ = 0;
+
+    const int lane = threadIdx.x % warp_size;
+#pragma unroll
+    for (int word = 0; word < 2; ++word) {
+      const bool listed = __int_as_float(least[word]) < threshold;
+      const unsigned votes = __ballot_sync(all_lanes, listed);
+      if (votes == 0) continue;
+      unsigned bits[2] = {0, 0};  // Each gathers 16 signs.
+#pragma unroll
+      for (int i = 31; i >= 0; --i) {
+        const float over = sums[16 * word + i / 2][2 * Half + i % 2] - threshold;
+        bits[i / 16] = __funnelshift_l(__float_as_uint(over), bits[i / 16], 1);
+      }
+      const unsigned four = votes >> (lane & ~3) & 15;
+      const int place = length_ + __popc(four & ((1 << lane % 4) - 1));
+      if (listed && place < list_capacity) {
+        job.words[place * job.padded_rows + row_] = {
+            bits[1] << 16 | bits[0], unsigned(tile * unit_tile + lane % 4 * 64 + word * 32)};
+      }
+      length_ += __popc(four);
+    }
+  }
+
+  __device__ void finish(const SiftJob& job) const {
+    if (threadIdx.x % 4 == 0) job.lengths[row_] = isinf(bounds_.y) ? 255 : min(length_, 255);
+  }
+
+ private:
+  /// Keeps the least of the words' minima, and the next. At least two units reach the next.
+  __device__ void rank(float a, float b) {
+    float low = fminf(a, b), high = fmaxf(a, b);
+#pragma unroll
+    for (int apart = 1; apart < 4; apart *= 2) {
+      const float other = __shfl_xor_sync(all_lanes, low, apart);
+      if (Both)
+        high = fminf(fminf(high, __shfl_xor_sync(all_lanes, high, apart)), fmaxf(low, other));
+      low = fminf(low, other);
+    }
+    if (Both) second_ = fminf(fminf(second_, high), fmaxf(best_, low));
+    best_ = fminf(best_, low);
+  }
+
+  /// A score that no unit reaches if it is truly as near as the one that got `score`.
+  ///
+  /// Rounding a unit by e changes its score by at most e times its distance. Rounding the row
+  /// changes the gap between two scores by at most its error times the distance between the two
+  /// units. Each step of the tensor cores drops up to 2⁻²⁰ of its largest term.
+  __device__ float admit(float score, float2 units, int steps) const {
+    const float row_error = bounds_.y, row = bounds_.x;
+    const auto root = [](float x) { return x * rsqrtf(x); };
+    const float near = 1.01F * root(2 * score + 0x1p-20F);
+    const float unit = fminf(units.x, 1.25F * (row + near));  // the longest that matters
+    const float sums =
+        0x1p-20F * (row + unit) * (float(steps) * unit + 2 * (row + unit)) + 0x1p-24F;
+    const float unit_error = fminf(units.y, 0x1.01p-11F * unit + 0x1p-23F * float(steps));
+    const float distance = 1.01F * root(2 * (score + sums)) + 2 * (row_error + unit_error);
+    return score +
+           2 * (row_error * fminf(distance, unit + unit_error) + unit_error * distance + sums);
+  }
+
+  int row_, length_ = 0;
+  float2 bounds_;
+  float best_ = 0x1p25F, second_ = 0x1p25F;  // past even the padding
+};
+
+void sift_portable(const Device& device, const SiftJob& job);
+
+/// Whether this GPU can run `sift_hopper`.
+bool prepare_hopper_sift(const Device& device);
+void sift_hopper(const Device& device, const SiftJob& job);
+
+}  // namespace texelnet::cuda

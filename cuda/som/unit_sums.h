@@ -1,0 +1,41 @@
+#pragma once
+
+#include "cuda/som/halves.h"
+
+namespace texelnet::cuda {
+
+/// For each unit: the sum of the rows that it has won, about the frame's origin; then a quad of
+/// their count, or with missing cells a count for each column. Sums are kept in fixed point, so the
+/// order of the atomic additions changes nothing.
+class UnitSums {
+ public:
+  UnitSums(const Device& device, const std::vector<som::Column>& columns, Index rows, int units);
+
+  /// Takes the memory for chunks of this size; `add` needs it.
+  void reserve(Index rows);
+
+  void clear() { totals_.clear(); }
+  void add(Vectors rows, const int* winners, const Frame& frame);
+
+  /// All that was added, as floats.
+  Vectors result();
+  Vectors shape() const { return {nullptr, units_, total_quads_}; }
+
+ private:
+  /// With no scratch, it only says how many bytes of that it needs.
+  std::size_t sort(const int* winners, int rows, void* scratch);
+
+  const Device& device_;
+  int units_, quads_;
+  bool missing_;
+  int total_quads_;
+  Buffer<double> factors_;  ///< from a column's values to fixed point
+  Buffer<unsigned long long> totals_;
+  Buffer<float4> floats_;
+  Buffer<int> numbers_, order_, sorted_winners_;
+  Buffer<char> scratch_;
+  Index reserved_ = 0;
+  std::size_t scratch_bytes_ = 0;
+};
+
+}  // namespace texelnet::cuda

@@ -1,0 +1,192 @@
+#include "cuda/som/sift.cuh"
+#include "cuda/som/teams.cuh"
+#include "cuda/som/winner_search.h"
+
+namespace texelnet::cuda {
+namespace {
+
+/// Rows that the sift could not help: those with missing cells, or with too many near ties.
+struct OpenRows {
+  int *rows, *count;
+  ulonglong2* keys;  ///< the two least, for each
+};
+
+__device__ void store(Podium podium, int& winner) { winner = unit_of(podium.first); }
+
+__device__ void store(Podium podium, som::Match& match) {
+  match = {unit_of(podium.first), unit_of(podium.second), sqrtf(squared_distance_of(podium.first))};
+}
+
+/// Walks through the units on a row's list. It fetches each word before it is needed.
+class Candidates {
+ public:
+  __device__ Candidates(const SiftJob& job, int row, int length)
+      : next_(job.words + row), apart_(job.padded_rows), left_(length) {
+    if (left_ > 0) ahead_ = *next_;
+  }
+
+  __device__ bool any() const { return word_.x != 0 || left_ > 0; }
+
+  /// INT_MAX after the last.
+  __device__ int take() {
+    if (word_.x == 0 && left_ > 0) {
+      word_ = ahead_;
+      if (--left_ > 0) ahead_ = *(next_ += apart_);
+    }
+    const int unit = word_.x == 0 ? INT_MAX : int(word_.y) + __ffs(word_.x) - 1;
+    word_.x &= word_.x - 1;
+    return unit;
+  }
+
+ private:
+  const uint2* next_;
+  int apart_, left_;
+  uint2 word_{}, ahead_{};
+};
+
+/// A block owns `block_rows` rows. First a thread looks at each: most have one candidate, and are
+/// done. Then teams measure the candidates of the others, two at a time.
+template <class Result>
+__global__ void __launch_bounds__(256)
+    settle_kernel(SiftJob job, Team team, int block_rows, Vectors rows, Vectors units,
+                  OpenRows open, Result* results) {
+  __shared__ int2 close[256];  // a row, and the length of its list
+  __shared__ int close_count;
+  if (threadIdx.x == 0) close_count = 0;
+  __syncthreads();
+  if (const int row = blockIdx.x * block_rows + threadIdx.x;
+      int(threadIdx.x) < block_rows && row < rows.count) {
+    const int length = job.lengths[row];
+    const uint2 word = job.words[row];
+    if (length > list_capacity) {
+      const int place = atomicAdd(open.count, 1);
+      open.rows[place] = row;
+      open.keys[place] = {no_key, no_key};
+    } else if (!job.both && length == 1 && __popc(word.x) == 1) {
+      store({make_key(0, int(word.y) + __ffs(word.x) - 1)}, results[row]);
+    } else {
+      close[atomicAdd(&close_count, 1)] = {row, length};
+    }
+  }
+  __syncthreads();
+
+  for (int i = threadIdx.x / team.lanes; __any_sync(all_lanes, i < close_count);
+       i += blockDim.x / team.lanes) {
+    const auto [row, length] = i < close_count ? close[i] : int2{};
+    const float4* own[] = {rows[row]};
+    Podium podium;
+    for (Candidates list(job, row, length); __any_sync(all_lanes, list.any());) {
+      const int a = list.take(), b = list.take();
+      const float4* pair[] = {units[min(a, units.count - 1)], units[min(b, units.count - 1)]};
+      float squares[1][2];
+      measure<false>(team, a == INT_MAX ? 0 : units.quads, own, pair, squares);
+      if (a < units.count) podium.offer(make_key(squares[0][0], a));
+      if (b < units.count) podium.offer(make_key(squares[0][1], b));
+    }
+    if (length > 0 && team.rank() == 0) store(podium, results[row]);
+  }
+}
+
+/// A team owns four open rows and 64 units at a time, so that even one row spreads over the GPU.
+__global__ void __launch_bounds__(256)
+    exhaust_kernel(Team team, Vectors rows, Vectors units, OpenRows open) {
+  constexpr int span = 64;
+  const int count = *open.count, groups = divide_up(count, tile_side);
+  const Index items = Index(groups) * divide_up(units.count, span);
+  for (Index item = team.number(); __any_sync(all_lanes, item < items); item += team.count()) {
+    const int first = int(item % groups) * tile_side;
+    const float4* own[tile_side];
+#pragma unroll
+    for (int r = 0; r < tile_side; ++r) own[r] = rows[open.rows[min(first + r, count - 1)]];
+    Podium podiums[tile_side];
+    measure_span<span, true>(
+        team, own, units, int(item / groups) * span, units.count,
+        [&](int r, int unit, float square) { podiums[r].offer(make_key(square, unit)); });
+#pragma unroll
+    for (int r = 0; r < tile_side; ++r) {
+      if (team.rank() != 0 || first + r >= count) continue;
+      // Whatever the order, every key but the least is offered for second place.
+      ulonglong2& keys = open.keys[first + r];
+      const Key displaced = max(atomicMin(&keys.x, podiums[r].first), podiums[r].first);
+      atomicMin(&keys.y, min(displaced, podiums[r].second));
+    }
+  }
+}
+
+template <class Result>
+__global__ void close_kernel(OpenRows open, Result* results) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < *open.count;
+       i += gridDim.x * blockDim.x) {
+    store({open.keys[i].x, open.keys[i].y}, results[open.rows[i]]);
+  }
+}
+
+}  // namespace
+
+WinnerSearch::WinnerSearch(const Device& device, const som::GpuLimits& limits)
+    : device_(device),
+      hopper_(limits.hopper && prepare_hopper_sift(device)),
+      unit_halves_(device),
+      words_(device),
+      lengths_(device),
+      open_rows_(device),
+      open_count_(device, 1),
+      winners_(device),
+      open_keys_(device),
+      matches_(device) {}
+
+void WinnerSearch::reserve(Index rows) {
+  const Index padded = round_up(rows, 2 * row_tile);
+  words_.reserve(padded * list_capacity);
+  lengths_.reserve(padded);
+  open_rows_.reserve(rows);
+  open_keys_.reserve(rows);
+  winners_.reserve(rows);
+}
+
+void WinnerSearch::set_units(Vectors units, const Frame& frame) {
+  units_ = units;
+  unit_halves_.pack_units(units, frame);
+}
+
+template <class Result>
+void WinnerSearch::run(const Chunk& chunk, Buffer<Result>& results) {
+  const Vectors rows = chunk.values.vectors();
+  const int padded = round_up(rows.count, 2 * row_tile);
+  reserve(rows.count);
+  results.reserve(rows.count);
+  open_count_.clear();
+
+  const SiftJob job{.row_tiles = chunk.halves.tiles(),
+                    .unit_tiles = unit_halves_.tiles(),
+                    .row_bounds = chunk.halves.bounds(),
+                    .unit_bounds = unit_halves_.bounds(),
+                    .padded_rows = padded,
+                    .unit_tile_count = divide_up(units_.count, unit_tile),
+                    .steps = steps_of(rows.quads),
+                    .both = std::is_same_v<Result, som::Match>,
+                    .words = words_.data(),
+                    .lengths = lengths_.data()};
+  (hopper_ ? sift_hopper : sift_portable)(device_, job);
+
+  const Team team(rows.quads);
+  const int block_rows = std::min(1024 / team.lanes, 256);
+  const OpenRows open{open_rows_.data(), open_count_.data(), open_keys_.data()};
+  const unsigned wave = 2 * device_.multiprocessors();
+  launch(device_, settle_kernel<Result>, {unsigned(divide_up(rows.count, block_rows)), 256}, job,
+         team, block_rows, rows, units_, open, results.data());
+  launch(device_, exhaust_kernel, {wave, 256}, team, rows, units_, open);
+  launch(device_, close_kernel<Result>, {wave, 256}, open, results.data());
+}
+
+const int* WinnerSearch::winners(const Chunk& rows) {
+  run(rows, winners_);
+  return winners_.data();
+}
+
+const Buffer<som::Match>& WinnerSearch::matches(const Chunk& rows) {
+  run(rows, matches_);
+  return matches_;
+}
+
+}  // namespace texelnet::cuda

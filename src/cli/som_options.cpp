@@ -1,0 +1,92 @@
+#include "som_options.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "core/strings.h"
+
+namespace texelnet::cli {
+
+som::Grid parse_size(std::string_view text) {
+  std::vector<Index> sides;
+  for (const std::string_view word : split(text, "xX,")) {
+    const char* end = word.data() + word.size();
+    if (std::from_chars(word.data(), end, sides.emplace_back()).ptr != end) sides.back() = 0;
+  }
+  if (sides.size() != 2 || sides[0] < 1 || sides[1] < 1) {
+    throw UsageError(excerpt(text) + " is no size such as 30x20");
+  }
+  return checked_grid(sides[0], sides[1]);
+}
+
+som::Grid checked_grid(Index width, Index height) {
+  if (std::max(width, height) > max_side || width * height > max_units) {
+    throw UsageError(
+        fmt::format("a map has at most {} units a side, and {} in all", max_side, max_units));
+  }
+  return {int(width), int(height)};
+}
+
+void data_options(const Command& command, std::string& data, io::SampleOptions& options) {
+  command.option("data", data, "Delimited text, .npy, IDX, .lrn or libsvm; gzipped too").required();
+  command.option("--id-column", options.id_column, "The column that names the rows");
+  command.option("--ignore", options.ignored, "Columns to leave out, by name or number")
+      .comma_separated();
+}
+
+void label_options(const Command& command, io::SampleOptions& options) {
+  command.option("--labels", options.labels_file, "A file with a label for each row");
+  command.option("--label-column", options.label_column, "Or the column of the data that has them");
+}
+
+void PreparationArguments::declare(const Command& command) {
+  command.option("--scale", scale, "Each column: to deviation 1, or to 0..1")
+      .one_of({"none", "standard", "range"});
+  command
+      .option("--picture-width", options.picture_width,
+              "If each row is a picture (from IDX or .npy)")
+      .between(1, 1e9);
+}
+
+som::Preparation PreparationArguments::fit(io::Samples& samples) const {
+  som::PreparationOptions chosen = options;
+  if (chosen.picture_width == 0) chosen.picture_width = samples.picture_width;
+  if (scale != "none")
+    chosen.scaling = scale == "range" ? som::Scaling::range : som::Scaling::standard;
+  return som::Preparation::fit(samples.rows, chosen);
+}
+
+io::Samples read_prepared(const std::string& data, const io::SampleOptions& options,
+                          const som::Inputs& inputs, const som::Preparation& preparation) {
+  io::Samples samples = io::read_samples(data, options, inputs, preparation.columns);
+  blaming(data, [&] { preparation.apply(samples.rows); });
+  return samples;
+}
+
+Matrix<float> read_codebook(const std::string& path, const som::Grid& grid,
+                            const som::Inputs& inputs, Index columns) {
+  const io::Samples samples = io::read_samples(path, {.complete = true}, inputs, columns);
+  const Rows rows(samples.rows);
+  if (rows.rows() != grid.units()) {
+    throw FileError(path, fmt::format("has {} rows, but a {}x{} map has {} units", rows.rows(),
+                                      grid.width, grid.height, grid.units()));
+  }
+  return rows.to_dense();
+}
+
+std::vector<std::string> somoclu_files(const std::string& prefix) {
+  if (prefix.empty()) return {};
+  return {prefix + ".wts", prefix + ".bm", prefix + ".umx"};
+}
+
+std::string report_quality(const som::Grid& grid, std::span<const som::Match> matches,
+                           Json& result) {
+  const som::Quality found = som::quality(grid, matches);
+  result["quantization_error"] = found.quantization_error;
+  result["topographic_error"] = found.topographic_error;
+  return fmt::format("quantisation error {:.4g}, topographic error {:.3f}",
+                     found.quantization_error, found.topographic_error);
+}
+
+}  // namespace texelnet::cli

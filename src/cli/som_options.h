@@ -1,0 +1,45 @@
+#pragma once
+
+#include "command.h"
+#include "io/samples.h"
+#include "som/map.h"
+
+/// What the commands for maps and Kohonen classifiers share.
+namespace texelnet::cli {
+
+constexpr Index max_side = 65'536, max_units = 1 << 22;
+
+/// Reads "30x20": 30 units across and 20 down.
+som::Grid parse_size(std::string_view text);
+som::Grid checked_grid(Index width, Index height);
+
+/// The data, and --id-column and --ignore.
+void data_options(const Command& command, std::string& data, io::SampleOptions& options);
+void label_options(const Command& command, io::SampleOptions& options);
+
+struct PreparationArguments {
+  std::string scale = "none";
+  som::PreparationOptions options;
+
+  /// --scale and --picture-width.
+  void declare(const Command& command);
+
+  som::Preparation fit(io::Samples& samples) const;
+};
+
+/// Reads rows for a model, and prepares them.
+io::Samples read_prepared(const std::string& data, const io::SampleOptions& options,
+                          const som::Inputs& inputs, const som::Preparation& preparation);
+
+/// The vectors of a table or a .wts file, one for each unit.
+Matrix<float> read_codebook(const std::string& path, const som::Grid& grid,
+                            const som::Inputs& inputs, Index columns);
+
+/// PREFIX.wts, .bm and .umx; none for an empty prefix.
+std::vector<std::string> somoclu_files(const std::string& prefix);
+
+/// Adds "quantization_error" and "topographic_error" to `result`, and says them in words.
+std::string report_quality(const som::Grid& grid, std::span<const som::Match> matches,
+                           Json& result);
+
+}  // namespace texelnet::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "io/files.h"
+#include "som/classifier.h"
+#include "som/map.h"
+
+/// The model files of maps and Kohonen classifiers; docs/files.md describes them.
+namespace texelnet::io {
+
+constexpr int map_format_version = 1, classifier_format_version = 1;
+
+som::Map read_map(const Path& path);
+void write_map(const Path& path, const som::Map& map);
+
+som::Classifier read_classifier(const Path& path);
+void write_classifier(const Path& path, const som::Classifier& classifier);
+
+}  // namespace texelnet::io

@@ -1,0 +1,202 @@
+#include "render/map_pictures.h"
+
+#include <fmt/core.h>
+
+#include <glm/common.hpp>
+
+#include "core/error.h"
+#include "render/colours.h"
+#include "render/sheets.h"
+#include "render/surface.h"
+#include "som/columns.h"
+
+namespace texelnet::render {
+namespace {
+
+constexpr float margin = 16, title_height = 28, legend_line = 20, swatch = 14;
+constexpr Rgb blank{244, 244, 244};
+
+/// Where the units of a grid lie on the sheet.
+class Cells {
+ public:
+  /// The longer side gets about `extent` pixels, and a unit at most `largest`.
+  Cells(const som::Grid& grid, float extent, float largest)
+      : grid_(grid), side_(std::min(extent / float(std::max(grid.width, grid.height)), largest)) {
+    if (side_ >= 1) side_ = std::floor(side_);
+  }
+
+  float side() const { return side_; }
+
+  glm::vec2 size() const {
+    const glm::vec2 units(grid_.width, grid_.height);
+    return side_ * (grid_.hexagonal ? glm::vec2(units.x + 0.5F, units.y * pitch + tip / 2) : units);
+  }
+
+  glm::vec2 centre(int unit) const {
+    const int row = unit / grid_.width;
+    const float y = grid_.hexagonal ? float(row) * pitch + tip : float(row) + 0.5F;
+    return side_ * glm::vec2(float(unit % grid_.width) + 0.5F + grid_.shift(row), y);
+  }
+
+  /// `gap` pixels are left between neighbours.
+  void fill(Surface& surface, glm::vec2 origin, int unit, Rgb colour, float gap = 0) const {
+    std::vector<glm::vec2> corners{{-0.5F, -0.5F}, {0.5F, -0.5F}, {0.5F, 0.5F}, {-0.5F, 0.5F}};
+    if (grid_.hexagonal) {
+      corners = {{0, -tip}, {0.5F, -tip / 2}, {0.5F, tip / 2},
+                 {0, tip},  {-0.5F, tip / 2}, {-0.5F, -tip / 2}};
+    }
+    for (glm::vec2& corner : corners) corner = origin + centre(unit) + (side_ - gap) * corner;
+    surface.fill(corners, colour);
+  }
+
+ private:
+  static constexpr float pitch = 0.8660254F, tip = 0.5773503F;  // of a hexagon of width 1
+
+  som::Grid grid_;
+  float side_;
+};
+
+void fill_box(Surface& surface, glm::vec2 corner, glm::vec2 size, Rgb colour) {
+  surface.fill(std::array{corner, corner + glm::vec2(size.x, 0), corner + size,
+                          corner + glm::vec2(0, size.y)},
+               colour);
+}
+
+float text_width(const std::string& text) { return Surface::letter_width * float(text.size()); }
+
+void draw_scale(Surface& surface, glm::vec2 corner, float height, float low, float high) {
+  constexpr int shades = 64;
+  for (int i = 0; i < shades; ++i) {
+    fill_box(surface, corner + glm::vec2(0, height * float(i) / shades), {swatch, height / shades},
+             viridis(high > low ? 1 - float(i) / (shades - 1) : 0));
+  }
+  // Enough digits to tell the ends apart.
+  const double ratio = high > low ? std::max(std::abs(low), std::abs(high)) / (high - low) : 1;
+  const int digits = std::max(
+      {int(std::log10(ratio)) + 3, 3, high < 1e7 ? int(std::log10(std::max(high, 1.0F))) + 1 : 0});
+  for (const float share : {0.0F, 0.5F, 1.0F}) {
+    surface.text(corner + glm::vec2(swatch + 5, height * (1 - share) + 10 * (share - 0.5F)),
+                 fmt::format("{:.{}g}", std::lerp(low, high, share), digits), Align::left);
+  }
+}
+
+/// Coloured squares with names, as many as fit beside the map.
+class Legend {
+ public:
+  Legend(std::span<const std::string> names, float height) {
+    const auto room = std::size_t(std::max(height / legend_line, 24.0F));
+    for (std::size_t i = 0; i < std::min(names.size(), room); ++i)
+      lines_.push_back(shortened(names[i], 28));
+    swatches_ = lines_.size();
+    if (names.size() > room) lines_.push_back(fmt::format("and {} more", names.size() - room));
+  }
+
+  glm::vec2 size() const {
+    float widest = 0;
+    for (const std::string& line : lines_) widest = std::max(widest, text_width(line));
+    return {margin + swatch + 5 + widest, legend_line * float(lines_.size())};
+  }
+
+  void draw(Surface& surface, glm::vec2 corner) const {
+    corner.x += margin;
+    for (std::size_t i = 0; i < lines_.size(); ++i, corner.y += legend_line) {
+      if (i < swatches_) fill_box(surface, corner, glm::vec2(swatch), category_colour(Index(i)));
+      surface.text(corner + glm::vec2(swatch + 5, swatch / 2), lines_[i], Align::left);
+    }
+  }
+
+ private:
+  std::vector<std::string> lines_;
+  std::size_t swatches_;
+};
+
+constexpr glm::vec2 map_corner{margin, margin + title_height};
+
+/// A sheet with its title and its legend; the map goes at `map_corner`.
+std::unique_ptr<Surface> titled_sheet(const std::string& title, const Cells& cells,
+                                      std::span<const std::string> names, PictureFormat format) {
+  const Legend legend(names, cells.size().y);
+  const glm::vec2 size(std::max(cells.size().x + legend.size().x, text_width(title)),
+                       std::max(cells.size().y, legend.size().y));
+  auto surface = make_surface(map_corner + size + margin, format);
+  surface->text({margin, margin + 8}, title, Align::left);
+  legend.draw(*surface, map_corner + glm::vec2(cells.size().x, 0));
+  return surface;
+}
+
+}  // namespace
+
+std::string draw_planes(const som::Grid& grid, const std::vector<Plane>& planes,
+                        PictureFormat format) {
+  const Cells cells(grid, planes.size() == 1 ? 600 : 200, 48);
+  const float height = std::max(cells.size().y, 80.0F);
+  glm::vec2 panel(cells.size().x + 110, height + title_height + margin);
+  for (const Plane& plane : planes) {
+    panel.x = std::max(panel.x, text_width(shortened(plane.title, 64)) + margin);
+  }
+  const int count = int(planes.size());
+  const int across = int(std::ceil(std::sqrt(count)));
+  const auto surface =
+      make_surface(margin + panel * glm::vec2(across, divide_up(count, across)), format);
+  for (int i = 0; i < count; ++i) {
+    const glm::vec2 corner = map_corner + panel * glm::vec2(i % across, i / across);
+    const auto [low, high] = std::ranges::minmax(planes[i].values);
+    surface->text(corner - glm::vec2(0, title_height - 12), shortened(planes[i].title, 64),
+                  Align::left);
+    for (int unit = 0; unit < grid.units(); ++unit) {
+      cells.fill(*surface, corner, unit,
+                 viridis(high > low ? (planes[i].values[unit] - low) / (high - low) : 0));
+    }
+    draw_scale(*surface, corner + glm::vec2(cells.size().x + 10, 0), height, low, high);
+  }
+  return surface->finish();
+}
+
+std::string draw_classes(const som::Grid& grid, const std::string& title,
+                         std::span<const Index> classes, std::span<const std::string> names,
+                         PictureFormat format) {
+  const Cells cells(grid, 720, 72);
+  const auto surface = titled_sheet(title, cells, names, format);
+  const auto letters = std::size_t(cells.side() / Surface::letter_width - 0.3F);
+  for (int unit = 0; unit < grid.units(); ++unit) {
+    const Index which = classes[unit];
+    cells.fill(*surface, map_corner, unit, which < 0 ? blank : category_colour(which),
+               cells.side() > 8 ? 1 : 0);
+    if (which < 0 || cells.side() < 14 || (letters < 5 && names[which].size() > letters)) continue;
+    surface->text(map_corner + cells.centre(unit), shortened(names[which], letters), Align::centre);
+  }
+  return surface->finish();
+}
+
+std::string draw_codebook(const som::Map& map, PictureFormat format) {
+  const Matrix<float> vectors = map.preparation.restore(map.units);
+  if (map.preparation.picture_width > 0) {
+    return draw_units(map.grid, vectors, map.preparation.picture_width, format);
+  }
+  if (vectors.columns() > 48 || std::max(map.grid.width, map.grid.height) > 64) {
+    throw Error("bars suit up to 48 columns and 64x64 units; draw components instead");
+  }
+  std::vector<std::string> names = map.inputs.names;
+  for (Index x = std::ssize(names); x < vectors.columns(); ++x)
+    names.push_back(fmt::format("column {}", x + 1));
+  const Cells cells(map.grid, 1600, std::max(64.0F, 3 * float(vectors.columns())));
+  const auto surface = titled_sheet("Units: each bar runs from its column's least to its greatest",
+                                    cells, names, format);
+  const std::vector<som::Column> ranges = som::describe_columns(vectors);
+  const glm::vec2 box = cells.side() * glm::vec2(0.84F, map.grid.hexagonal ? 0.6F : 0.8F);
+  const float bar = box.x / float(vectors.columns());
+  for (int unit = 0; unit < map.grid.units(); ++unit) {
+    cells.fill(*surface, map_corner, unit, blank, 2);
+    const glm::vec2 foot = map_corner + cells.centre(unit) + box * glm::vec2(-0.5F, 0.5F);
+    for (Index x = 0; x < vectors.columns(); ++x) {
+      const float range = ranges[x].high - ranges[x].low;
+      const float height =
+          1 + (range > 0 ? (box.y - 1) * (vectors(unit, x) - ranges[x].low) / range : 0);
+      fill_box(*surface, foot + glm::vec2(bar * float(x), -height), {bar, height},
+               category_colour(x));
+    }
+  }
+  return surface->finish();
+}
+
+}  // namespace texelnet::render

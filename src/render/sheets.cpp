@@ -1,0 +1,101 @@
+#include "render/sheets.h"
+
+#include <fmt/core.h>
+
+#include "core/error.h"
+#include "render/surface.h"
+
+namespace texelnet::render {
+namespace {
+
+constexpr int margin = 16, title_height = 28;
+
+/// Pastes vectors into one grey image, all on one scale, with a line between them.
+class Mosaic {
+ public:
+  Mosaic(const Matrix<float>& vectors, Index picture_width, double across, Index down)
+      : vectors_(vectors),
+        range_(std::ranges::minmax(vectors.values())),
+        tile_(picture_width + 1, vectors.columns() / picture_width + 1) {
+    if (across * tile_.x * double(down) * tile_.y > 2e7) {
+      throw Error("the sheet would have more than 20 megapixels");
+    }
+    pixels_ = {down * tile_.y + 1, Index(across * tile_.x) + 1, 200};
+    scale_ = int(std::clamp<Index>(1000 / std::max(pixels_.rows(), pixels_.columns()), 1, 12));
+  }
+
+  void paste(Index vector, double x, Index y) {
+    const float range = std::max(range_.max - range_.min, 1e-30F);
+    const Index width = tile_.x - 1;
+    for (Index i = 0; i < vectors_.columns(); ++i) {
+      pixels_(y * tile_.y + 1 + i / width, Index(x * tile_.x) + 1 + i % width) =
+          std::uint8_t(255.5F - 255 * (vectors_(vector, i) - range_.min) / range);
+    }
+  }
+
+  /// `names` stand before the lines of tiles.
+  std::string draw(const std::string& title, std::span<const std::string> names,
+                   PictureFormat format) const {
+    const std::string heading =
+        fmt::format("{}: white is {:.2g}, black {:.3g}", title, range_.min, range_.max);
+    const auto width = [](std::size_t letters) {
+      return int(Surface::letter_width * float(letters));
+    };
+    int left = margin;
+    for (const std::string& name : names) left = std::max(left, margin + 8 + width(name.size()));
+    const glm::ivec2 corner(left, margin + title_height);
+    glm::ivec2 size = corner + scale_ * glm::ivec2(pixels_.columns(), pixels_.rows()) + margin;
+    size.x = std::max(size.x, 2 * margin + width(heading.size()));
+    const auto surface = make_surface(size, format);
+    surface->text({margin, margin + 8}, heading, Align::left);
+    surface->picture(corner, pixels_, scale_);
+    for (int y = 0; y < std::ssize(names); ++y) {
+      surface->text(corner + glm::ivec2(-8, scale_ * (tile_.y * (2 * y + 1) + 1) / 2), names[y],
+                    Align::right);
+    }
+    return surface->finish();
+  }
+
+ private:
+  const Matrix<float>& vectors_;
+  std::ranges::minmax_result<float> range_;
+  glm::ivec2 tile_;
+  GreyImage pixels_;
+  int scale_;
+};
+
+}  // namespace
+
+std::string draw_units(const som::Grid& grid, const Matrix<float>& vectors, Index picture_width,
+                       PictureFormat format) {
+  Mosaic mosaic(vectors, picture_width, double(grid.width) + grid.shift(1), grid.height);
+  for (int unit = 0; unit < grid.units(); ++unit) {
+    const int row = unit / grid.width;
+    mosaic.paste(unit, double(unit % grid.width) + grid.shift(row), row);
+  }
+  return mosaic.draw("Units", {}, format);
+}
+
+std::string draw_prototypes(const som::Classifier& classifier, PictureFormat format) {
+  const som::ByClass& prototypes = classifier.prototypes;
+  const Matrix<float> vectors = classifier.preparation.restore(prototypes.vectors);
+  const Index width = classifier.preparation.picture_width;
+  const Index across = std::min<Index>(std::ranges::max(prototypes.counts()), width > 0 ? 50 : 5);
+  std::vector<std::string> names;
+  std::vector<Index> first_lines;
+  for (Index which = 0; which < prototypes.classes(); ++which) {
+    first_lines.push_back(std::ssize(names));
+    names.resize(names.size() + divide_up(prototypes.count(which), across));
+    names[first_lines.back()] = shortened(classifier.classes[which], 24);
+  }
+  Mosaic mosaic(vectors, width > 0 ? width : vectors.columns(), double(across), std::ssize(names));
+  for (Index which = 0; which < prototypes.classes(); ++which) {
+    for (Index i = 0; i < prototypes.count(which); ++i) {
+      mosaic.paste(prototypes.starts[which] + i, double(i % across),
+                   first_lines[which] + i / across);
+    }
+  }
+  return mosaic.draw("Prototypes", names, format);
+}
+
+}  // namespace texelnet::render

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+
+#include "core/processor.h"
+#include "som/class_task.h"
+#include "som/map_task.h"
+#include "som/trainer.h"
+
+namespace texelnet::som {
+
+/// The two units nearest to a row; of equally near ones, the first. A row whose cells are all
+/// missing has neither, and with one unit there is no second.
+struct Match {
+  std::int32_t unit = -1, second = -1;
+  float distance = 0;  ///< to `unit`, over the cells that are there
+};
+
+/// The rows of every class, on a device. They must outlive this, and this its trainers.
+class LoadedClasses {
+ public:
+  virtual ~LoadedClasses() = default;
+
+  /// The paper's count for each class: the clusters that cover it, at the smallest share of its
+  /// largest squared distance that needs no more than `cap`.
+  virtual std::vector<Index> count_clusters(Index cap) = 0;
+
+  /// A step is an epoch.
+  virtual std::unique_ptr<Trainer> make_trainer(const ByClass& start, const PaperRule& rule) = 0;
+  virtual std::unique_ptr<Trainer> make_trainer(const ByClass& start, const Glvq& rule) = 0;
+};
+
+/// Tests shrink these, to force the paths of other GPUs and of larger data.
+struct GpuLimits {
+  Index chunk_rows = Index{1} << 22;
+  Index resident_chunks = PTRDIFF_MAX;  ///< if memory allows
+  bool hopper = true;                   ///< if the GPU is one
+};
+
+/// What it makes must not outlive it.
+class Backend : public Processor {
+ public:
+  /// Gives what a search of all units in fp32 would give. `power` is the p of the p-norm.
+  virtual std::vector<Match> search(const Rows& rows, const Matrix<float>& units, float power) = 0;
+
+  /// The task's rows must outlive the trainer.
+  virtual std::unique_ptr<Trainer> make_trainer(const MapTask& task) = 0;
+
+  virtual std::unique_ptr<LoadedClasses> load(const ByClass& rows) = 0;
+};
+
+}  // namespace texelnet::som

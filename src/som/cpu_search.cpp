@@ -1,0 +1,129 @@
+#include "som/cpu_search.h"
+
+#include <numeric>
+#include <utility>
+
+#include "som/columns.h"
+#include "som/reference.h"
+
+namespace texelnet::som::cpu {
+namespace {
+
+std::vector<float> mean_of(MatrixView<const float> units) {
+  std::vector<float> mean(units.columns());
+  for (Index unit = 0; unit < units.rows(); ++unit) {
+    pull(units.row(unit), 1 / float(unit + 1), mean);
+  }
+  return mean;
+}
+
+/// Keeps the two nearest of the units that it is offered, in rising order of their numbers.
+class Podium {
+ public:
+  void offer(int unit, double squared_distance) {
+    if (squared_distance < least_) {
+      next_ = std::exchange(least_, squared_distance);
+      match_.second = std::exchange(match_.unit, unit);
+    } else if (squared_distance < next_) {
+      next_ = squared_distance;
+      match_.second = unit;
+    }
+  }
+
+  Match result() const {
+    return {match_.unit, match_.second,
+            match_.unit < 0 ? 0 : float(std::sqrt(std::max(least_, 0.0)))};
+  }
+
+ private:
+  Match match_;
+  double least_ = INFINITY, next_ = INFINITY;
+};
+
+/// A row costs its stored cells times the units. Sums are doubles, since nothing can be centred.
+void search_sparse(const SparseMatrix& rows, const Matrix<float>& units, std::span<Match> matches) {
+  const Matrix<float> by_column = transposed(units.view());
+  std::vector<double> lengths(units.rows());
+  for (Index unit = 0; unit < units.rows(); ++unit) {
+    for (const double cell : units.row(unit)) lengths[unit] += cell * cell;
+  }
+#pragma omp parallel for schedule(dynamic, 16)
+  for (Index y = 0; y < rows.rows(); ++y) {
+    std::vector<double> squares = lengths;
+    for (Index i = rows.starts[y]; i < rows.starts[y + 1]; ++i) {
+      const double cell = rows.values[i];
+      const float* column = &by_column(rows.indices[i], 0);
+#pragma omp simd
+      for (Index unit = 0; unit < units.rows(); ++unit) {
+        squares[unit] += cell * (cell - 2.0 * column[unit]);
+      }
+    }
+    Podium podium;
+    for (int unit = 0; unit < units.rows(); ++unit) podium.offer(unit, squares[unit]);
+    matches[y] = podium.result();
+  }
+}
+
+}  // namespace
+
+Search::Search(MatrixView<const float> units)
+    : units_(units), origin_(mean_of(units)), panels_(units, origin_) {}
+
+// A sum of n products is off by at most n · 2⁻²⁴ of the product of the lengths, and no unit that
+// matters is longer than the row plus its distance. Two scores are compared, and a quarter is added
+// for the centring and for the error of this estimate itself.
+float Search::margin(float squared_length, float score) const {
+  const float row = std::sqrt(squared_length);
+  const float unit = row + std::sqrt(std::max(squared_length - 2 * score, 0.0F));
+  return 2.5F * 0x1p-24F * float(units_.columns() + 6) * unit * (row + unit / 2) + 0x1p-120F;
+}
+
+void Search::match(MatrixView<const float> rows, Wanted wanted, std::span<Match> matches) const {
+  thread_local Matrix<float> centred;
+  thread_local Matrix<float> scores;
+  thread_local std::vector<int> close;
+  std::array<float, block_rows> lengths{};
+  for (Index first = 0; first < rows.rows(); first += block_rows) {
+    centred.reshape(std::min(block_rows, rows.rows() - first), rows.columns());
+    for (Index y = 0; y < centred.rows(); ++y) {
+      lengths[y] = subtract(rows.row(first + y), origin_, centred.row(y));
+    }
+    panels_.score(centred, scores);
+    for (Index y = 0; y < centred.rows(); ++y) {
+      const std::span row = rows.row(first + y);
+      const float score = greatest(scores.row(y), wanted == Wanted::both_units);
+      if (const float threshold = score - margin(lengths[y], score); std::isfinite(threshold)) {
+        find_at_least(scores.row(y), threshold, close);
+      } else {  // Cells are missing, or there is no second unit.
+        close.resize(is_empty(row) ? 0 : units_.rows());
+        std::iota(close.begin(), close.end(), 0);
+      }
+      const bool settled = wanted == Wanted::winner && close.size() == 1;
+      Podium podium;
+      for (const int unit : close) {
+        podium.offer(unit, settled ? 0 : squared_distance(row, units_.row(unit)));
+      }
+      matches[first + y] = podium.result();
+    }
+  }
+}
+
+std::vector<Match> search(const Rows& rows, const Matrix<float>& units, float power,
+                          Search::Wanted wanted) {
+  if (power != euclidean) return reference::search(rows, units, power);
+  std::vector<Match> matches(rows.rows());
+  if (rows.sparse() != nullptr) {
+    search_sparse(*rows.sparse(), units, matches);
+    return matches;
+  }
+  const Search search(units);
+  constexpr Index share = 4 * block_rows;
+#pragma omp parallel for schedule(dynamic)
+  for (Index first = 0; first < rows.rows(); first += share) {
+    search.match(rows.dense().row_range(first, std::min(share, rows.rows() - first)), wanted,
+                 std::span(matches).subspan(first));
+  }
+  return matches;
+}
+
+}  // namespace texelnet::som::cpu

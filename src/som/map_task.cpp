@@ -1,0 +1,63 @@
+#include "som/map_task.h"
+
+#include <fmt/core.h>
+
+#include "core/processor.h"
+#include "som/columns.h"
+#include "som/principal_axes.h"
+
+namespace texelnet::som {
+
+Grid default_grid(Index rows) {
+  const int side = int(std::ceil(std::sqrt(5 * std::sqrt(double(rows)))));
+  return {side, side};
+}
+
+float default_radius(const Grid& grid) {
+  return std::max({float(std::min(grid.width, grid.height)) / 2,
+                   float(std::max(grid.width, grid.height)) / 4, 1.0F});
+}
+
+void require_room(const Grid& grid, Index columns) {
+  constexpr double copies = 6;  // the start twice, the units twice, their sums and their counts
+  require_memory(copies * sizeof(float) * double(grid.units()) * double(columns),
+                 fmt::format("a {}x{} map of {} columns", grid.width, grid.height, columns));
+}
+
+Matrix<float> pca_start(const Rows& rows, const Grid& grid) {
+  const std::vector<float> mean = means(describe_columns(rows));
+  const PrincipalAxes found = principal_axes(rows, mean, 2, 2000);
+  const auto place = [](int at, int size) { return float(2 * at + 1 - size) * 2 / float(size); };
+  Matrix<float> units(grid.units(), rows.columns());
+  for (int unit = 0; unit < grid.units(); ++unit) {
+    float major = place(unit % grid.width, grid.width);
+    float minor = place(unit / grid.width, grid.height);
+    if (grid.height > grid.width) std::swap(major, minor);
+    for (Index x = 0; x < rows.columns(); ++x) {
+      units(unit, x) = mean[x] + (major * found.deviations[0] * found.axes(0, x) +
+                                  minor * found.deviations[1] * found.axes(1, x));
+    }
+  }
+  return units;
+}
+
+Matrix<float> rows_start(const Rows& rows, Index units, std::uint64_t seed) {
+  Matrix<float> picked =
+      rows.gather(units, [&](Index i) { return shuffled(i % rows.rows(), rows.rows(), seed); });
+  std::vector<float> mean;
+  for (Index i = 0; i < picked.size(); ++i) {
+    if (!std::isnan(picked.values()[i])) continue;
+    if (mean.empty()) mean = means(describe_columns(rows));
+    picked.values()[i] = mean[i % rows.columns()];
+  }
+  return picked;
+}
+
+Matrix<float> uniform_start(Index units, Index columns, std::uint64_t seed) {
+  Matrix<float> start(units, columns);
+  Random random(seed);
+  std::ranges::generate(start.values(), [&] { return random.uniform(-0.5F, 0.5F); });
+  return start;
+}
+
+}  // namespace texelnet::som

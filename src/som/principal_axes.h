@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/rows.h"
+
+namespace texelnet::som {
+
+struct PrincipalAxes {
+  Matrix<float> axes;             ///< one a row, largest first; each of length 1, or zero
+  std::vector<float> deviations;  ///< of the data along each
+};
+
+/// The first `count` axes about `mean`, from at most `sample` rows. Missing cells count as the
+/// mean. Axes past the rank of the data have no deviation.
+PrincipalAxes principal_axes(const Rows& rows, std::span<const float> mean, Index count,
+                             Index sample);
+
+}  // namespace texelnet::som

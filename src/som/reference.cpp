@@ -1,0 +1,217 @@
+#include "som/reference.h"
+
+#include "som/columns.h"
+
+namespace texelnet::som::reference {
+namespace {
+
+/// The nearest of the units that are `allowed`, or -1.
+template <class Allowed>
+Index nearest(std::span<const float> row, const Matrix<float>& units, Allowed allowed,
+              float power = euclidean) {
+  Index best = -1;
+  double least = INFINITY;
+  for (Index unit = 0; unit < units.rows() && !is_empty(row); ++unit) {
+    if (!allowed(unit)) continue;
+    const double found = distance(row, units.row(unit), power);
+    if (found < least) std::tie(best, least) = std::pair(unit, found);
+  }
+  return best;
+}
+
+bool any(Index /*unit*/) { return true; }
+
+void pull(std::span<const float> row, double rate, std::span<float> unit) {
+  for (std::size_t x = 0; x < row.size(); ++x) {
+    if (!std::isnan(row[x])) unit[x] = float(unit[x] + rate * (double(row[x]) - unit[x]));
+  }
+}
+
+void batch_epoch(const Matrix<float>& rows, const MapOptions& options, float radius,
+                 Matrix<float>& units) {
+  const std::vector<Match> matches = search(rows, units, options.power);
+  for (int unit = 0; unit < units.rows(); ++unit) {
+    std::vector<double> sums(units.columns());
+    std::vector<double> weights(units.columns());
+    for (Index row = 0; row < rows.rows(); ++row) {
+      if (matches[row].unit < 0) continue;
+      const double weight = options.neighbourhood.weight(
+          options.grid.squared_distance(unit, matches[row].unit), radius);
+      for (Index x = 0; x < units.columns() && weight > 0; ++x) {
+        if (std::isnan(rows(row, x))) continue;
+        sums[x] += weight * rows(row, x);
+        weights[x] += weight;
+      }
+    }
+    for (Index x = 0; x < units.columns(); ++x) {
+      if (weights[x] > 0) units(unit, x) = float(sums[x] / weights[x]);
+    }
+    if (options.spherical) normalise(units.row(unit));
+  }
+}
+
+void online_step(std::span<const float> row, const MapOptions& options, float radius, double rate,
+                 Matrix<float>& units) {
+  const auto winner = int(nearest(row, units, any));
+  for (int unit = 0; unit < units.rows() && winner >= 0; ++unit) {
+    const double weight =
+        options.neighbourhood.weight(options.grid.squared_distance(unit, winner), radius);
+    pull(row, rate * weight, units.row(unit));
+    if (options.spherical && weight > 0) normalise(units.row(unit));
+  }
+}
+
+Index count_clusters(MatrixView<const float> rows, Index cap) {
+  const auto squared = [&](Index a, Index b) {
+    return std::pow(distance(rows.row(a), rows.row(b)), 2);
+  };
+  double largest = 0;
+  for (Index a = 0; a < rows.rows(); ++a) {
+    for (Index b = 0; b < a; ++b) largest = std::max(largest, squared(a, b));
+  }
+  for (int number = 0;; ++number) {
+    std::vector<bool> covered(rows.rows());
+    Index count = 0;
+    for (Index a = 0; a < rows.rows(); ++a) {
+      if (covered[a]) continue;
+      ++count;
+      for (Index b = a; b < rows.rows(); ++b) {
+        if (squared(a, b) <= share(number) * largest) covered[b] = true;
+      }
+    }
+    if (count <= cap) return count;
+  }
+}
+
+}  // namespace
+
+double distance(std::span<const float> row, std::span<const float> unit, float power) {
+  double sum = 0;
+  for (std::size_t x = 0; x < row.size(); ++x) {
+    if (std::isnan(row[x])) continue;
+    const double gap = std::abs(double(row[x]) - unit[x]);
+    if (std::isinf(power)) {
+      sum = std::max(sum, gap);
+    } else {
+      sum += power == euclidean ? gap * gap : std::pow(gap, power);
+    }
+  }
+  if (std::isinf(power)) return sum;
+  return power == euclidean ? std::sqrt(sum) : std::pow(sum, 1.0 / power);
+}
+
+std::vector<Match> search(const Rows& rows, const Matrix<float>& units, float power) {
+  std::vector<Match> matches(rows.rows());
+#pragma omp parallel for
+  for (Index y = 0; y < rows.rows(); ++y) {
+    std::vector<float> row(rows.columns());
+    rows.read(y, row);
+    const Index best = nearest(row, units, any, power);
+    if (best < 0) continue;
+    const Index second = nearest(
+        row, units, [&](Index unit) { return unit != best; }, power);
+    matches[y] = {std::int32_t(best), std::int32_t(second),
+                  float(distance(row, units.row(best), power))};
+  }
+  return matches;
+}
+
+double search_error(const Rows& rows, const Matrix<float>& units, std::span<const Match> found) {
+  const std::vector<Match> wanted = search(rows, units);
+  if (found.size() != wanted.size()) return INFINITY;
+  double error = 0;
+  std::vector<float> row(rows.columns());
+  const auto compare = [&](double got, double right) {
+    if (got != right)
+      error = std::max(error, std::isnan(got) ? INFINITY : std::abs(got / right - 1));
+  };
+  const auto compare_units = [&](Index got, Index right) {
+    if (got == right) return;
+    if (got < 0 || right < 0 || got >= units.rows()) return compare(NAN, 1);
+    compare(distance(row, units.row(got)), distance(row, units.row(right)));
+  };
+  for (Index y = 0; y < rows.rows(); ++y) {
+    rows.read(y, row);
+    if (found[y].unit >= 0 && found[y].unit == found[y].second) return INFINITY;
+    compare_units(found[y].unit, wanted[y].unit);
+    compare_units(found[y].second, wanted[y].second);
+    compare(found[y].distance, wanted[y].distance);
+  }
+  return error;
+}
+
+Matrix<float> train(const MapTask& task, Index first, Index count) {
+  const MapOptions& options = task.options;
+  const Matrix<float> rows = task.rows.to_dense();
+  Matrix<float> units = task.start;
+  for (Index step = first; step < first + count; ++step) {
+    const float radius = options.radius.at(step, task.steps());
+    if (options.online) {
+      online_step(rows.row(task.online_row(step)), options, radius,
+                  options.rate.at(step, task.steps()), units);
+    } else {
+      batch_epoch(rows, options, radius, units);
+    }
+  }
+  return units;
+}
+
+std::vector<Index> count_clusters(const ByClass& rows, Index cap) {
+  std::vector<Index> counts(rows.classes());
+  for (Index which = 0; which < rows.classes(); ++which) {
+    counts[which] = count_clusters(rows.of(which), cap);
+  }
+  return counts;
+}
+
+Matrix<float> train(const ByClass& rows, ByClass prototypes, const PaperRule& rule) {
+  for (Index which = 0; which < rows.classes(); ++which) {
+    const auto is_own = [&](Index unit) { return prototypes.class_of(unit) == which; };
+    Matrix<float> frozen;
+    for (Index epoch = 0; epoch < rule.epochs; ++epoch) {
+      for (Index i = 0; i < rows.count(which); ++i) {
+        if (i % rule.block == 0) frozen = prototypes.vectors;
+        const std::span row = rows.of(which).row(i);
+        pull(row, rule.rate(epoch), prototypes.vectors.row(nearest(row, frozen, is_own)));
+      }
+    }
+  }
+  return prototypes.vectors;
+}
+
+Matrix<float> train(const ByClass& rows, ByClass prototypes, const Glvq& rule) {
+  const Index count = rows.vectors.rows();
+  Matrix<float> frozen;
+  for (Index epoch = 0; epoch < rule.epochs; ++epoch) {
+    for (Index i = 0; i < count; ++i) {
+      if (i % rule.batch == 0) frozen = prototypes.vectors;
+      const Index picked = rule.row(epoch, i, count);
+      const std::span row = rows.vectors.row(picked);
+      const auto is_own = [&](Index unit) {
+        return prototypes.class_of(unit) == rows.class_of(picked);
+      };
+      const Index own = nearest(row, frozen, is_own);
+      const Index other = nearest(row, frozen, std::not_fn(is_own));
+      const Glvq::Rates rates = rule.rates(float(std::pow(distance(row, frozen.row(own)), 2)),
+                                           float(std::pow(distance(row, frozen.row(other)), 2)),
+                                           rule.step(epoch, i - i % rule.batch, count));
+      pull(row, rates.own, prototypes.vectors.row(own));
+      pull(row, rates.other, prototypes.vectors.row(other));
+    }
+  }
+  return prototypes.vectors;
+}
+
+double relative_error(const Matrix<float>& got, const Matrix<float>& wanted) {
+  if (got.rows() != wanted.rows() || got.columns() != wanted.columns()) return INFINITY;
+  const std::vector<float> mean = means(describe_columns(wanted));
+  double error = 0;
+  double size = 0;
+  for (Index i = 0; i < wanted.size(); ++i) {
+    error += std::pow(double(got.values()[i]) - wanted.values()[i], 2);
+    size += std::pow(double(wanted.values()[i]) - mean[i % wanted.columns()], 2);
+  }
+  return std::isnan(error) ? INFINITY : std::sqrt(size > 0 ? error / size : error);
+}
+
+}  // namespace texelnet::som::reference

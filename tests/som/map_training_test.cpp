@@ -1,0 +1,136 @@
+#include <omp.h>
+
+#include "som/cpu_backend.h"
+#include "som/map.h"
+#include "som/reference.h"
+#include "support/maps.h"
+
+namespace texelnet::som {
+namespace {
+
+using test::make_rows;
+
+MapTask task_for(const Rows& rows, Grid grid, Index epochs = 3) {
+  return {rows,
+          make_rows(grid.units(), rows.columns(), 7),
+          {.grid = grid, .radius = {default_radius(grid), 1}, .epochs = epochs}};
+}
+
+/// Compares each stretch of steps from the back end's own units, so that a tie that fell the other
+/// way cannot grow.
+template <class P>
+void check_training(const MapTask& given, double tolerance = 2e-5) {
+  for (const auto& backend : test::som_backends<P>()) {
+    MapTask task = given;
+    const auto trainer = backend->make_trainer(task);
+    const Index stretch = task.options.online ? 50 : 1;
+    for (Index first = 0; first < task.steps(); first += stretch) {
+      INFO("step ", first, " of ", task.options.grid.width, "x", task.options.grid.height);
+      const Matrix<float> wanted =
+          reference::train(task, first, std::min(stretch, task.steps() - first));
+      trainer->step(stretch);
+      task.start = trainer->units();
+      CHECK_LE(reference::relative_error(task.start, wanted), tolerance);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("training follows the reference on every grid and neighbourhood", P,
+                   TRAINING_PATHS) {
+  const Matrix<float> rows = make_rows(200, 5);
+  for (unsigned variant = 0; variant < 24; ++variant) {
+    CAPTURE(variant);
+    const auto has = [&](unsigned bit) { return (variant & bit) != 0; };
+    MapTask task = task_for(rows, {11, variant % 3 == 0 ? 7 : 6, has(1), has(2)}, 2);
+    task.options.online = has(4);
+    task.options.neighbourhood = {.bubble = has(8), .cut_off = !has(16)};
+    task.options.radius.exponential = task.options.rate.exponential = variant % 5 == 0;
+    check_training<P>(task);
+  }
+}
+
+TEST_CASE_TEMPLATE("training follows the reference for wide, sparse, holed and cosine rows", P,
+                   TRAINING_PATHS) {
+  const Matrix<float> wide = make_rows(150, 203);
+  const SparseMatrix sparse = test::sparse_of(wide, 0.8F);
+  const Matrix<float> holed = test::with_holes(make_rows(150, 9));
+  const Matrix<float> narrow_holed = test::with_holes(make_rows(150, 3));
+  AnyMatrix on_sphere = make_rows(150, 6);
+  Preparation::fit(on_sphere, {.unit_length = true});
+  for (const bool online : {false, true}) {
+    for (const Rows& rows :
+         {Rows(wide), Rows(sparse), Rows(holed), Rows(narrow_holed), Rows(on_sphere)}) {
+      MapTask task = task_for(rows, {17, 16}, online ? 1 : 2);
+      task.options.online = online;
+      task.options.spherical = rows.columns() == 6;
+      INFO(rows.columns(), " columns, online ", online);
+      check_training<P>(task, 1e-4);
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("data near 1e6 trains as well as fp32 can hold it", P, TRAINING_PATHS) {
+  const auto far = [](float v, Index, Index) { return 1e6F + 100 * v; };
+  const Matrix<float> rows = test::changed(make_rows(3000, 4), far);
+  MapTask task = task_for(rows, {5, 4});
+  task.start = test::changed(task.start, far);
+  check_training<P>(task, 5e-4);
+}
+
+TEST_CASE_TEMPLATE("odd shapes train to finite units", P, TRAINING_PATHS) {
+  const Matrix<float> one = test::matrix_of({{2}});
+  const Matrix<float> few = make_rows(4, 3);
+  const Matrix<float> copies = Rows(few).gather(30, [](Index) { return 0; });
+  for (const Rows rows : {Rows(one), Rows(few), Rows(copies)}) {
+    for (const Grid grid : {Grid{1, 1}, Grid{1, 9, true}, Grid{9, 1, false, true}, Grid{6, 6}}) {
+      for (const bool online : {false, true}) {
+        MapTask task = task_for(rows, grid, 1);
+        task.options.online = online;
+        check_training<P>(task);
+        task.start = pca_start(rows, grid);
+        const Matrix<float> units = test::som_backends<P>()[0]->make_trainer(task)->finish();
+        CHECK(std::ranges::all_of(units.values(), [](float v) { return std::isfinite(v); }));
+      }
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("one epoch uses the first radius, and a column of zeros trains to 0", P,
+                   TRAINING_PATHS) {
+  const Matrix<float> rows = test::matrix_of({{0, 0}, {4, 0}});
+  const MapTask task{
+      rows,
+      test::matrix_of({{1, 1}, {3, 1}, {9, 1}, {20, 1}}),
+      {.grid = {4, 1}, .neighbourhood = {.bubble = true}, .radius = {1, 0.1F}, .epochs = 1}};
+  // The last unit is out of reach, and keeps its vector.
+  CHECK((test::som_backends<P>()[0]->make_trainer(task)->finish() ==
+         test::matrix_of({{2, 0}, {2, 0}, {4, 0}, {20, 1}})));
+}
+
+TEST_CASE_TEMPLATE("training twice gives the same bits", P, TRAINING_PATHS) {
+  const Matrix<float> rows = make_rows(6000, 10);
+  const MapTask task = task_for(rows, {12, 12}, 4);
+  const auto backend = backends::open_som(P::request().name);
+  CHECK((backend->make_trainer(task)->finish() == backend->make_trainer(task)->finish()));
+}
+
+TEST_CASE("a map is the same on any number of threads") {
+  const Matrix<float> rows = make_rows(500, 210);
+  const int threads = cpu_threads();
+  for (const bool online : {false, true}) {
+    std::vector<Matrix<float>> runs;
+    for (const int count : {1, 2}) {
+      omp_set_num_threads(count);
+      MapTask task = task_for(rows, {16, 16}, 2);
+      task.start = pca_start(rows, task.options.grid);
+      task.options.online = online;
+      runs.push_back(make_cpu_backend()->make_trainer(task)->finish());
+    }
+    CHECK((runs[0] == runs[1]));
+  }
+  omp_set_num_threads(threads);
+}
+
+}  // namespace texelnet::som
