@@ -108,7 +108,7 @@ __global__ void __launch_bounds__(256) update_kernel(Block block, Classes protot
     __syncthreads();
     for (int q = threadIdx.x; q < prototypes.vectors.quads && count > 0; q += 256) {
       float4 cells = prototypes.vectors[unit][q];
-      constexpr int ahead = 8;
+      constexpr int ahead = 16;
       for (int i = 0; i < count; i += ahead) {
         float4 rows[ahead];
 #pragma unroll

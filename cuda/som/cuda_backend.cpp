@@ -18,12 +18,12 @@ class BatchTrainer final : public DeviceTrainer {
   BatchTrainer(const Device& device, const som::MapTask& task,
                const std::vector<som::Column>& columns, const som::GpuLimits& limits)
       : DeviceTrainer(device, task.steps(), task.start),
-        radius_(task.options.radius),
+        options_(task.options),
         // Units of length 1 can lie outside every mean of the rows.
         frame_(device, columns, task.start, task.options.spherical ? 2 : 0),
         search_(device, limits),
         sums_(device, columns, task.rows.rows(), current().count),
-        smoothing_(device, task.options, sums_.shape()) {
+        smooth_(device, sums_.size()) {
     search_.set_units(current(), frame_);
     chunks_ = std::make_unique<RowChunks>(device, task.rows, frame_, limits);
     for (Index number = 0; number < chunks_->resident(); ++number) {
@@ -41,16 +41,17 @@ class BatchTrainer final : public DeviceTrainer {
         const Chunk& chunk = chunks_->fetch(number);
         sums_.add(chunk.values.vectors(), search_.winners(chunk), frame_);
       }
-      smoothing_.move_units(sums_.result(), radius_.at(epoch, steps()), frame_, current());
+      move_units(device(), options_, options_.radius.at(epoch, steps()), sums_.result(),
+                 smooth_.data(), frame_, current());
       search_.set_units(current(), frame_);
     }
   }
 
-  som::Cooling radius_;
+  som::MapOptions options_;
   Frame frame_;
   WinnerSearch search_;
   UnitSums sums_;
-  Smoothing smoothing_;
+  Buffer<float4> smooth_;
   std::unique_ptr<RowChunks> chunks_;
 };
 

@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(threads) online_kernel(OnlineJob job) {
          unit += int(team.count())) {
       const int quads = unit < units.count ? units.quads : 0;
       const float span = job.options.grid.squared_distance(unit, winner);
-      const float pull = step > 0 ? rate * job.options.neighbourhood.weight(span, radius) : 0;
+      const float pull = step > 0 ? rate * job.options.neighbourhood.at(radius).weight(span) : 0;
       float4* vector = units[unit];
       float square = 0;
 #pragma unroll 4

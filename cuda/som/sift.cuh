@@ -25,44 +25,42 @@ class Shortlist {
  public:
   __device__ Shortlist(const SiftJob& job, int row) : row_(row), bounds_(job.row_bounds[row]) {}
 
-  /// Takes the scores of a tile: in `sums`, those at `2 · Half` and the next.
+  /// Marks the units to list, among the scores of a tile: in `sums`, those at `2 · Half` and the
+  /// next. It has no branch, so that the work for a lane's two rows can interleave.
   template <int Half>
-  __device__ void add(const SiftJob& job, float2 unit_bounds, int tile,
-                      const float (&sums)[32][4]) {
+  __device__ uint2 mark(float2 unit_bounds, int steps, const float (&sums)[32][4]) {
     // Scores are not negative, but for rounding, so they order as integers, three at a time.
-    int least[2];
+    int least[4] = {INT_MAX, INT_MAX, INT_MAX, INT_MAX};
 #pragma unroll
-    for (int word = 0; word < 2; ++word) {
-      int part[2] = {INT_MAX, INT_MAX};
-#pragma unroll
-      for (int n = 16 * word; n < 16 * word + 16; ++n) {
-        part[n % 2] = __vimin3_s32(part[n % 2], __float_as_int(sums[n][2 * Half]),
-                                   __float_as_int(sums[n][2 * Half + 1]));
-      }
-      least[word] = __vimin_s32_relu(part[0], part[1]);
+    for (int n = 0; n < 32; ++n) {
+      least[n / 8] = __vimin3_s32(least[n / 8], __float_as_int(sums[n][2 * Half]),
+                                  __float_as_int(sums[n][2 * Half + 1]));
     }
     const float before = best_;
-    rank(__int_as_float(least[0]), __int_as_float(least[1]));
-    const float threshold = admit(Both ? second_ : best_, unit_bounds, job.steps);
+    rank(__int_as_float(__vimin_s32_relu(least[0], least[1])),
+         __int_as_float(__vimin_s32_relu(least[2], least[3])));
+    const float threshold = admit(Both ? second_ : best_, unit_bounds, steps);
     if (threshold < before) length_ = 0;
 
-    const int lane = threadIdx.x % warp_size;
+    unsigned signs[2] = {0, 0};
+#pragma unroll
+    for (int i = 63; i >= 0; --i) {
+      const float over = sums[i / 2][2 * Half + i % 2] - threshold;
+      signs[i / 32] = __funnelshift_l(__float_as_uint(over), signs[i / 32], 1);
+    }
+    return {signs[0], signs[1]};
+  }
+
+  __device__ void append(const SiftJob& job, int tile, uint2 marks) {
+    const unsigned lane = threadIdx.x % warp_size;
 #pragma unroll
     for (int word = 0; word < 2; ++word) {
-      const bool listed = __int_as_float(least[word]) < threshold;
-      const unsigned votes = __ballot_sync(all_lanes, listed);
-      if (votes == 0) continue;
-      unsigned bits[2] = {0, 0};  // Each gathers 16 signs.
-#pragma unroll
-      for (int i = 31; i >= 0; --i) {
-        const float over = sums[16 * word + i / 2][2 * Half + i % 2] - threshold;
-        bits[i / 16] = __funnelshift_l(__float_as_uint(over), bits[i / 16], 1);
-      }
-      const unsigned four = votes >> (lane & ~3) & 15;
+      const unsigned bits = word == 0 ? marks.x : marks.y;
+      const unsigned four = __ballot_sync(all_lanes, bits != 0) >> (lane & ~3U) & 15;
       const int place = length_ + __popc(four & ((1 << lane % 4) - 1));
-      if (listed && place < list_capacity) {
-        job.words[place * job.padded_rows + row_] = {
-            bits[1] << 16 | bits[0], unsigned(tile * unit_tile + lane % 4 * 64 + word * 32)};
+      if (bits != 0 && place < list_capacity) {
+        job.words[place * job.padded_rows + row_] = {bits,
+                                                     tile * unit_tile + lane % 4 * 64 + word * 32};
       }
       length_ += __popc(four);
     }
@@ -94,8 +92,11 @@ class Shortlist {
   /// units. Each step of the tensor cores drops up to 2⁻²⁰ of its largest term.
   __device__ float admit(float score, float2 units, int steps) const {
     const float row_error = bounds_.y, row = bounds_.x;
-    const auto root = [](float x) { return x * rsqrtf(x); };
-    const float near = 1.01F * root(2 * score + 0x1p-20F);
+    const auto root = [](float x) {
+      asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+      return x;
+    };
+    const float near = 1.01F * root(2 * score) + 0x1p-10F;
     const float unit = fminf(units.x, 1.25F * (row + near));  // the longest that matters
     const float sums =
         0x1p-20F * (row + unit) * (float(steps) * unit + 2 * (row + unit)) + 0x1p-24F;
@@ -108,6 +109,29 @@ class Shortlist {
   int row_, length_ = 0;
   float2 bounds_;
   float best_ = 0x1p25F, second_ = 0x1p25F;  // past even the padding
+};
+
+/// The two rows whose scores a lane holds.
+template <bool Both>
+class RowPair {
+ public:
+  __device__ RowPair(const SiftJob& job, int row) : upper_(job, row), lower_(job, row + 8) {}
+
+  __device__ void add(const SiftJob& job, float2 unit_bounds, int tile,
+                      const float (&sums)[32][4]) {
+    const uint2 upper = upper_.template mark<0>(unit_bounds, job.steps, sums);
+    const uint2 lower = lower_.template mark<1>(unit_bounds, job.steps, sums);
+    upper_.append(job, tile, upper);
+    lower_.append(job, tile, lower);
+  }
+
+  __device__ void finish(const SiftJob& job) const {
+    upper_.finish(job);
+    lower_.finish(job);
+  }
+
+ private:
+  Shortlist<Both> upper_, lower_;
 };
 
 void sift_portable(const Device& device, const SiftJob& job);

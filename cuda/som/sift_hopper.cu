@@ -42,8 +42,41 @@ __device__ void feed(const SiftJob& job, Pipeline& pipeline) {
   }
 }
 
+/// In a loop of unknown length, each product would wait for the last.
+template <int Steps>
+__device__ void multiply(float (&sums)[32][4], std::uint64_t rows, std::uint64_t units, bool add) {
+  begin_products();
+#pragma unroll
+  for (int step = 0; step < Steps; ++step) {
+    wgmma(sums, rows + step * 2 * row_tile, units + step * 2 * unit_tile, add || step > 0);
+  }
+  commit_products();
+}
+
+/// Makes the two groups take turns at the tensor cores, so that one sifts while the other
+/// multiplies. A turn must fit into the pipeline; longer products gain nothing from it anyway.
+class Turns {
+ public:
+  __device__ Turns(int group, int steps) : group_(group), wanted_(steps <= 2 * stage_steps) {
+    if (group == 1) pass();
+  }
+  __device__ void take() const {
+    if (wanted_) asm volatile("bar.sync %0, 256;" ::"r"(1 + group_) : "memory");
+  }
+  __device__ void pass() const {
+    if (wanted_) asm volatile("bar.arrive %0, 256;" ::"r"(2 - group_) : "memory");
+  }
+  __device__ void finish() const {
+    if (group_ == 0) take();
+  }
+
+ private:
+  int group_;
+  bool wanted_;
+};
+
 /// A block owns a tile of rows at a time. One thread feeds the pipeline, and two groups of four
-/// warps own 64 rows each. While one group sifts its scores, the other has the tensor cores.
+/// warps own 64 rows each.
 template <bool Both>
 __global__ void __cluster_dims__(cluster_blocks, 1, 1) __launch_bounds__(threads, 1)
     sift_kernel(const __grid_constant__ SiftJob job) {
@@ -69,36 +102,37 @@ __global__ void __cluster_dims__(cluster_blocks, 1, 1) __launch_bounds__(threads
     const auto release_last_stage = [&] {
       if (lane < cluster_blocks) pipeline.empty[(turn - 1) % stage_count].arrive_at(lane);
     };
+    const Turns turns(warp / 4, job.steps);
     float sums[32][4] = {};
     for (int tile = blockIdx.x; tile < job.padded_rows / row_tile; tile += gridDim.x) {
       const int row = tile * row_tile + 16 * warp + lane / 4;
-      Shortlist<Both> upper(job, row), lower(job, row + 8);
+      RowPair<Both> lists(job, row);
       for (int pass = 0; pass < job.unit_tile_count; ++pass) {
+        turns.take();
         pin(sums);
         for (int first = 0; first < job.steps; first += stage_steps, ++turn) {
           const auto& stage = pipeline.stages[turn % stage_count];
           const auto a = plain_operand(shared_address(&stage.rows[0][warp / 4 * 64]), row_tile);
           const auto b = plain_operand(shared_address(stage.units), unit_tile);
           pipeline.full[turn % stage_count].wait(turn / stage_count % 2);
-          const int steps = min(job.steps - first, stage_steps);
-#pragma unroll 1
-          for (int step = 0; step < steps; ++step) {
-            begin_products();
-            wgmma(sums, a + step * 2 * row_tile, b + step * 2 * unit_tile, first + step > 0);
+          switch (job.steps - first) {
+            case 1: multiply<1>(sums, a, b, first > 0); break;
+            case 2: multiply<2>(sums, a, b, first > 0); break;
+            case 3: multiply<3>(sums, a, b, first > 0); break;
+            default: multiply<stage_steps>(sums, a, b, first > 0);
           }
-          commit_products();
           await_products<1>();
           if (first > 0) release_last_stage();
         }
+        turns.pass();
         await_products<0>();
         pin(sums);
         release_last_stage();
-        upper.template add<0>(job, unit_bounds, pass, sums);
-        lower.template add<1>(job, unit_bounds, pass, sums);
+        lists.add(job, unit_bounds, pass, sums);
       }
-      upper.finish(job);
-      lower.finish(job);
+      lists.finish(job);
     }
+    turns.finish();
     sync_cluster();
   }
 }

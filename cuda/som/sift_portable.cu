@@ -10,7 +10,7 @@ template <bool Both>
 __global__ void __launch_bounds__(256) sift_kernel(SiftJob job) {
   const int warp = threadIdx.x / warp_size, lane = threadIdx.x % warp_size;
   const int row = blockIdx.x * row_tile + 16 * warp + lane / 4;
-  Shortlist<Both> upper(job, row), lower(job, row + 8);
+  RowPair<Both> lists(job, row);
   const float2 unit_bounds = *job.unit_bounds;
   const auto* rows = reinterpret_cast<const unsigned*>(
       job.row_tiles + Index(blockIdx.x) * job.steps * 2 * row_tile + 16 * warp);
@@ -27,11 +27,9 @@ __global__ void __launch_bounds__(256) sift_kernel(SiftJob job) {
         mma(sums[n], fragment, __ldg(b + 32 * n), __ldg(b + 32 * n + 4 * unit_tile));
       }
     }
-    upper.template add<0>(job, unit_bounds, tile, sums);
-    lower.template add<1>(job, unit_bounds, tile, sums);
+    lists.add(job, unit_bounds, tile, sums);
   }
-  upper.finish(job);
-  lower.finish(job);
+  lists.finish(job);
 }
 
 }  // namespace

@@ -1,144 +1,142 @@
+// A Gaussian is a product of two, one across and one down, but its cut-off is a disc. A disc is a
+// stack of chords, though, and each chord's sum is the last one's plus the units at its two ends.
+// So a unit costs about four times the radius, rather than three times its square.
+
 #include "cuda/som/smoothing.h"
 #include "cuda/som/teams.cuh"
 
 namespace texelnet::cuda {
 namespace {
 
-constexpr int strip = 8;  // units side by side
+constexpr int lanes = 8, max_band = 128;
 
-/// The neighbourhood, for each parity of the target's row, each number of rows up or down, and
-/// each number of units across.
-struct WeightTable {
-  TEXELNET_PORTABLE int strips() const { return divide_up(grid.width, strip); }
-  TEXELNET_PORTABLE int span() const { return 2 * strip * strips(); }
-  TEXELNET_PORTABLE Index size() const { return Index(2) * grid.height * span(); }
-
-  /// The entry for no units across.
-  __device__ const float* middle(int target_row, int source_row) const {
-    const int line = target_row % 2 * grid.height + abs(source_row - target_row);
-    return data + Index(line) * span() + span() / 2;
-  }
-
-  __device__ void fill(Index i, som::Neighbourhood neighbourhood, float radius) const {
-    const int across = int(i % span()) - span() / 2, line = int(i / span());
-    const int parity = line / grid.height, down = line % grid.height;
-    const float x = float(across) + grid.shift(parity + down) - grid.shift(parity);
-    data[i] =
-        abs(across) < grid.width ? neighbourhood.weight(grid.squared_span(x, down), radius) : 0;
-  }
-
+struct SmoothJob {
   som::Grid grid;
-  float* data;
+  som::Neighbourhood::At weights;
+  Vectors sums;
+  float4* smooth;
 };
 
-/// A thread owns one quad of a strip of units, and adds a strip of sources at a time: 12 loads for
-/// 256 multiply-adds. The warps of a block own the same quads, and so share the sources. Blocks
-/// with the same x take turns at the source rows, which keeps small maps from starving the GPU.
-__global__ void __launch_bounds__(256)
-    smooth_kernel(WeightTable table, Vectors sums, int lanes, float4* smooth) {
-  const som::Grid& grid = table.grid;
-  const int strips = table.strips();
-  const Index thread = Index(blockIdx.x) * blockDim.x + threadIdx.x;
-  const int place = int(thread / lanes % (strips * grid.height));
-  const int q = int(thread / lanes / (strips * grid.height) * lanes + thread % lanes);
-  if (q >= sums.quads) return;
-  const int row = place / strips, left = place % strips * strip;
+/// The weighted sum of one quad along a row of the grid, outwards from a place in it.
+class Chord {
+ public:
+  /// The place is `offset` units to the right of unit `x`. A row past the grid is empty.
+  __device__ Chord(const SmoothJob& job, int row, int x, int q, float offset)
+      : job_(job), cells_(job.sums[row * job.grid.width] + q), centre_(float(x) + offset) {
+    const int width = job.grid.width;
+    right_ = int(ceilf(centre_));
+    left_ = right_ - 1;
+    first_ = job.grid.toroid ? int(floorf(centre_ - 0.5F * float(width))) + 1 : 0;
+    end_ = first_ + width;
+    if (row >= job.grid.height) first_ = left_ + 1, end_ = right_;
+  }
 
-  float4 total[strip] = {};
-  for (int y = blockIdx.y; y < grid.height; y += gridDim.y) {
-    const float* middle = table.middle(row, y);
-    if (__ldg(middle) == 0) continue;  // It is the greatest of its line.
-    for (int x = 0; x < grid.width; x += strip) {
-      float weights[2 * strip], any = 0;  // for 8 units to the left up to 7 to the right
-#pragma unroll
-      for (int i = 0; i < 2 * strip; i += 4) {
-        const float4 four = __ldg(reinterpret_cast<const float4*>(middle + x - left - strip + i));
-        weights[i] = four.x, weights[i + 1] = four.y, weights[i + 2] = four.z,
-        weights[i + 3] = four.w;
-        any += four.x + four.y + four.z + four.w;
-      }
-      if (any == 0) continue;
-      float4 sources[strip];
-#pragma unroll
-      for (int s = 0; s < strip; ++s) {
-        sources[s] = x + s < grid.width ? __ldg(sums[y * grid.width + x + s] + q) : float4{};
-      }
-#pragma unroll
-      for (int s = 0; s < strip; ++s) {
-#pragma unroll
-        for (int t = 0; t < strip; ++t) {
-          total[t] = add_scaled(sources[s], weights[strip + s - t], total[t]);
-        }
+  /// Grows to its length in the disc, where the square of its height is `lift`.
+  __device__ float4 widen(float lift) {
+    while (true) {
+      const float a = square(left_), b = square(right_);
+      const bool to_left = left_ >= first_ && job_.weights.reaches(a + lift);
+      const bool to_right = right_ < end_ && job_.weights.reaches(b + lift);
+      if (!to_left && !to_right) return sum_;
+      const float4 left = to_left ? cell(left_--) : float4{};
+      const float4 right = to_right ? cell(right_++) : float4{};
+      sum_ = add_scaled(left, job_.weights.falloff(a), sum_);
+      sum_ = add_scaled(right, job_.weights.falloff(b), sum_);
+    }
+  }
+
+ private:
+  __device__ float square(int x) const { return (float(x) - centre_) * (float(x) - centre_); }
+  __device__ float4 cell(int x) const {
+    const int width = job_.grid.width;
+    return __ldg(cells_ + Index(x < 0 ? x + width : x >= width ? x - width : x) * job_.sums.quads);
+  }
+
+  const SmoothJob& job_;
+  const float4* cells_;
+  float centre_;
+  int left_, right_, first_, end_;
+  float4 sum_{};
+};
+
+/// A block owns eight consecutive quads of each row in a band of the grid, and a thread one of
+/// them. Each thread widens the chord of a source row, from the top of the disc to its middle, and
+/// passes it through shared memory to the rows at that height above and below.
+__global__ void __launch_bounds__(lanes* max_band)
+    smooth_kernel(const __grid_constant__ SmoothJob job) {
+  __shared__ float4 chords[2][max_band][lanes];
+  const som::Grid& grid = job.grid;
+  const Index row_quads = Index(grid.width) * job.sums.quads;
+  const Index place = min(Index(blockIdx.x) * lanes + threadIdx.x, row_quads - 1);
+  const int x = int(place / job.sums.quads), q = int(place % job.sums.quads);
+  const int band = blockDim.y, top = blockIdx.y * band, row = top + threadIdx.y;
+  const int furthest = grid.toroid ? grid.height / 2 : grid.height - 1;
+  float4 total{};
+  int turn = 0;
+
+  for (int source_top = 0; source_top < grid.height; source_top += band) {
+    const int source = source_top + threadIdx.y;
+    // In a hexagonal grid, rows that are an odd number apart are shifted against each other.
+    for (int odd = 0; odd <= int(grid.hexagonal); ++odd) {
+      Chord chord(job, source, x, q, grid.shift(source + odd) - grid.shift(source));
+      const auto pass_on = [&](int down, float lift) {
+        if (abs(down - abs(top - source_top)) >= band || (grid.hexagonal && down % 2 != odd))
+          return;
+        auto& shared = chords[turn++ % 2];
+        shared[threadIdx.y][threadIdx.x] = chord.widen(lift);
+        __syncthreads();
+        const float weight = job.weights.falloff(lift);
+        const auto take = [&](int from) {
+          if (from >= 0 && from < band)
+            total = add_scaled(shared[from][threadIdx.x], weight, total);
+        };
+        take(row - down - source_top);
+        if (down > 0) take(row + down - source_top);
+      };
+      for (int down = min(furthest, job.weights.rows_reached()); down >= 0; --down) {
+        const float lift = grid.squared_span(0, down);
+        if (!job.weights.reaches(lift)) continue;
+        pass_on(down, lift);
+        if (grid.toroid && down > 0 && 2 * down != grid.height) pass_on(grid.height - down, lift);
       }
     }
   }
-  smooth += (Index(blockIdx.y) * sums.count + row * grid.width + left) * sums.quads + q;
-#pragma unroll
-  for (int t = 0; t < strip; ++t) {
-    if (left + t < grid.width) smooth[Index(t) * sums.quads] = total[t];
+  if (row < grid.height && Index(blockIdx.x) * lanes + threadIdx.x < row_quads) {
+    job.smooth[row * row_quads + place] = total;
   }
 }
 
 /// A team owns a unit.
-__global__ void divide_kernel(Team team, Vectors smooth, int parts, const float4* origin,
-                              bool spherical, Vectors units) {
+__global__ void divide_kernel(Team team, Vectors smooth, const float4* origin, bool spherical,
+                              Vectors units) {
   const bool real = team.number() < units.count;
   const int unit = real ? int(team.number()) : 0;
-  const auto gather = [&](int q) {
-    float4 sum{};
-    for (int part = 0; part < parts; ++part) {
-      sum = add_scaled(__ldg(smooth[part * units.count + unit] + q), 1, sum);
-    }
-    return sum;
-  };
   const bool count_each = smooth.quads == 2 * units.quads;
-  const float4 shared_weight = gather(units.quads);
+#pragma unroll 4
   for (int q = team.rank(); q < units.quads && real; q += team.lanes) {
-    const float4 sum = gather(q), weight = count_each ? gather(units.quads + q) : shared_weight;
-    const float4 from = origin[q], old = units[unit][q];
-    const auto mean = [](float o, float s, float w, float kept) {
-      return w > 0 ? o + s / w : kept;
-    };
-    units[unit][q] = {mean(from.x, sum.x, weight.x, old.x), mean(from.y, sum.y, weight.y, old.y),
-                      mean(from.z, sum.z, weight.z, old.z), mean(from.w, sum.w, weight.w, old.w)};
+    const float4 sum = __ldg(smooth[unit] + q), from = __ldg(origin + q);
+    const float4 weight = __ldg(smooth[unit] + units.quads + (count_each ? q : 0));
+    float4& cells = units[unit][q];
+    const auto mean = [](float o, float s, float w, float old) { return w > 0 ? o + s / w : old; };
+    cells = {mean(from.x, sum.x, weight.x, cells.x), mean(from.y, sum.y, weight.y, cells.y),
+             mean(from.z, sum.z, weight.z, cells.z), mean(from.w, sum.w, weight.w, cells.w)};
   }
   if (spherical) normalise(team, units[unit], units.quads, real);
 }
 
-/// How the work is cut. It depends on the job alone, so that every GPU rounds alike.
-struct Split {
-  Split(const WeightTable& table, int quads)
-      : lanes(std::min(quads, warp_size)),
-        threads(Index(table.strips()) * table.grid.height * round_up(quads, lanes)),
-        parts(int(std::clamp<Index>(200'000 / threads, 1, std::min(table.grid.height, 16)))) {}
-
-  int lanes;
-  Index threads;
-  int parts;
-};
-
 }  // namespace
 
-Smoothing::Smoothing(const Device& device, const som::MapOptions& options, Vectors sums)
-    : device_(device),
-      options_(options),
-      weights_(device, WeightTable{options.grid}.size()),
-      smooth_(device, Index(Split({options.grid}, sums.quads).parts) * sums.count * sums.quads) {}
-
-void Smoothing::move_units(Vectors sums, float radius, const Frame& frame, Vectors units) {
-  const WeightTable table{options_.grid, weights_.data()};
-  for_each(device_, table.size(),
-           [table, radius, neighbourhood = options_.neighbourhood] __device__(Index i) {
-             table.fill(i, neighbourhood, radius);
-           });
-  const Split split(table, sums.quads);
-  launch(device_, smooth_kernel,
-         {{unsigned(divide_up(split.threads, 256)), unsigned(split.parts)}, 256}, table, sums,
-         split.lanes, smooth_.data());
+void move_units(const Device& device, const som::MapOptions& options, float radius, Vectors sums,
+                float4* scratch, const Frame& frame, Vectors units) {
+  const som::Grid& grid = options.grid;
+  const unsigned bands = divide_up(grid.height, max_band);
+  launch(device, smooth_kernel,
+         {{unsigned(divide_up(Index(grid.width) * sums.quads, lanes)), bands},
+          {lanes, divide_up(unsigned(grid.height), bands)}},
+         SmoothJob{grid, options.neighbourhood.at(radius), sums, scratch});
   const Team team(units.quads);
-  launch(device_, divide_kernel, {team.blocks_for(units.count), 256}, team,
-         Vectors{smooth_.data(), sums.count, sums.quads}, split.parts, frame.origin(),
-         options_.spherical, units);
+  launch(device, divide_kernel, {team.blocks_for(units.count), 256}, team,
+         Vectors{scratch, sums.count, sums.quads}, frame.origin(), options.spherical, units);
 }
 
 }  // namespace texelnet::cuda

@@ -19,7 +19,7 @@ class UnitSums {
 
   /// All that was added, as floats.
   Vectors result();
-  Vectors shape() const { return {nullptr, units_, total_quads_}; }
+  Index size() const { return Index(units_) * total_quads_; }
 
  private:
   /// With no scratch, it only says how many bytes of that it needs.

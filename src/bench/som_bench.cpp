@@ -8,13 +8,14 @@
 namespace texelnet::bench {
 namespace {
 
-/// Checks a search and an epoch on a few rows, from the trained units.
+/// Checks, on a few rows, a search of the trained units and an epoch. The epoch starts from random
+/// rows: trained units can be too alike for fp32 to order.
 double error_on_sample(som::Backend& backend, const som::MapTask& task,
                        const Matrix<float>& units) {
   const Index rows = task.rows.rows();
   const Matrix<float> sample =
       task.rows.gather(std::min<Index>(rows, 200), [&](Index i) { return shuffled(i, rows, 0); });
-  som::MapTask small{sample, units, task.options};
+  som::MapTask small{sample, som::rows_start(task.rows, units.rows(), 1), task.options};
   small.options.epochs = 1;
   return std::max(
       som::reference::search_error(sample, units, backend.search(sample, units, som::euclidean)),
@@ -33,7 +34,7 @@ void time_run(som::Backend& backend, const som::MapTask& task, Json row, const O
         return seconds;
       },
       options.budget);
-  if (report.check(row, error_on_sample(backend, task, units), 1e-3)) {
+  if (report.check(row, error_on_sample(backend, task, units), 1e-5)) {
     add_timing(row, {timing.median / double(task.steps()), timing.spread, timing.samples});
     const som::Quality found =
         som::quality(task.options.grid, backend.search(task.rows, units, som::euclidean));

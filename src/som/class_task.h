@@ -51,10 +51,11 @@ struct PaperRule {
 /// its class, and pushes the nearest of any other, down the slope of sigmoid(steepness · μ), where
 /// μ = (d⁺ − d⁻) / (d⁺ + d⁻). Batches find their winners at once, and update in row order.
 struct Glvq {
-  Index epochs = 20;
+  Index epochs = 50;
   Index batch = 500;
   float first_step = 0.1F;  ///< it falls linearly to zero
-  float steepness = 20;
+  float steepness = 14;
+  float spread = 1;  ///< a usual d⁺ + d⁻, so that one step suits data of any scale
   std::uint64_t seed = 0;
 
   /// The row at `position` of an epoch.
@@ -67,8 +68,8 @@ struct Glvq {
     return first_step * (1 - float(epoch * rows + position) / float(epochs * rows));
   }
 
-  /// Rates for w += rate · (x − w), from the squared distances. The slope is multiplied by
-  /// d⁺ + d⁻, so that one step suits data of any scale.
+  /// Rates for w += rate · (x − w), from the squared distances. The slope falls as 1 / (d⁺ + d⁻);
+  /// it is measured against `spread`, and bounded for rows that lie on a prototype.
   struct Rates {
     float own, other;
   };
@@ -76,7 +77,7 @@ struct Glvq {
     const float sum = own + other;
     if (sum == 0) return {0, 0};
     const float loss = 1 / (1 + expf(steepness * (other - own) / sum));
-    const float slope = step * 8 * loss * (1 - loss);
+    const float slope = step * 16 * loss * (1 - loss) * (spread / (sum + spread));
     return {slope * (other / sum), -slope * (own / sum)};
   }
 };

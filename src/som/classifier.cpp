@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "som/cpu_kernels.h"
+
 namespace texelnet::som {
 namespace {
 
@@ -33,6 +35,22 @@ ByClass random_prototypes(const ByClass& rows, std::span<const Index> counts, st
   }
   start.vectors = Rows(rows.vectors).gather(std::ssize(picked), [&](Index i) { return picked[i]; });
   return start;
+}
+
+float usual_spread(const ByClass& rows, const ByClass& prototypes) {
+  const Index count = std::min<Index>(rows.vectors.rows(), 200);
+  double sum = 0;
+  for (Index i = 0; i < count; ++i) {
+    const Index row = shuffled(i, rows.vectors.rows(), 0);
+    std::array least{INFINITY, INFINITY};  // of other classes, and of its own
+    for (Index unit = 0; unit < prototypes.vectors.rows(); ++unit) {
+      float& kept = least.at(std::size_t(prototypes.class_of(unit) == rows.class_of(row)));
+      kept = std::min(kept,
+                      cpu::squared_distance(rows.vectors.row(row), prototypes.vectors.row(unit)));
+    }
+    sum += double(least[0]) + least[1];
+  }
+  return float(sum / double(count));
 }
 
 std::vector<Index> classify(Backend& backend, const ByClass& prototypes, const Rows& rows) {

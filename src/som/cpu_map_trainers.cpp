@@ -12,14 +12,14 @@ namespace {
 template <class Visit>
 void for_each_reached(const MapOptions& options, float radius, int unit, Visit visit) {
   const Grid& grid = options.grid;
+  const Neighbourhood::At weights = options.neighbourhood.at(radius);
   const int row = unit / grid.width;
   const float place = float(unit % grid.width) + grid.shift(row);
   for (int y = 0; y < grid.height; ++y) {
-    if (options.neighbourhood.weight(grid.squared_span(0, y - row), radius) == 0) continue;
+    if (!weights.reaches(grid.squared_span(0, y - row))) continue;
     for (int x = 0; x < grid.width; ++x) {
       const float span = grid.squared_span(float(x) + grid.shift(y) - place, y - row);
-      const float weight = options.neighbourhood.weight(span, radius);
-      if (weight > 0) visit(y * grid.width + x, weight);
+      if (weights.reaches(span)) visit(y * grid.width + x, weights.falloff(span));
     }
   }
 }

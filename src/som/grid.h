@@ -50,12 +50,26 @@ struct Neighbourhood {
   bool cut_off = true;  ///< the Gaussian is 0 past the radius
   float sigma = 0.5F;   ///< as a share of the radius
 
-  /// Never rises with the distance.
-  TEXELNET_PORTABLE float weight(float squared_distance, float radius) const {
-    if ((bubble || cut_off) && squared_distance > radius * radius) return 0;
-    if (bubble || squared_distance == 0) return 1;
-    const float exponent = squared_distance / (2 * sigma * sigma * radius * radius);
-    return exponent < 50 ? expf(-exponent) : 0;  // Sums with smaller weights would be denormal.
+  /// At one radius. All take a squared distance on the grid.
+  struct At {
+    float squared_reach, decay;
+
+    TEXELNET_PORTABLE bool reaches(float span) const { return span <= squared_reach; }
+    TEXELNET_PORTABLE float falloff(float span) const { return expf(-decay * span); }
+    TEXELNET_PORTABLE float weight(float span) const { return reaches(span) ? falloff(span) : 0; }
+
+    /// No fewer than on either kind of grid.
+    TEXELNET_PORTABLE int rows_reached() const {
+      return int(fminf(1.16F * sqrtf(squared_reach), 1e6F));
+    }
+  };
+
+  /// Even an uncut Gaussian ends at ten deviations, before its sums turn denormal.
+  TEXELNET_PORTABLE At at(float radius) const {
+    if (bubble) return {radius * radius, 0};
+    const float deviation = fmaxf(sigma * radius, 1e-6F);
+    const float reach = cut_off ? fminf(radius, 10 * deviation) : 10 * deviation;
+    return {reach * reach, 0.5F / (deviation * deviation)};
   }
 };
 

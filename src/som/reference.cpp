@@ -35,8 +35,8 @@ void batch_epoch(const Matrix<float>& rows, const MapOptions& options, float rad
     std::vector<double> weights(units.columns());
     for (Index row = 0; row < rows.rows(); ++row) {
       if (matches[row].unit < 0) continue;
-      const double weight = options.neighbourhood.weight(
-          options.grid.squared_distance(unit, matches[row].unit), radius);
+      const double weight = options.neighbourhood.at(radius).weight(
+          options.grid.squared_distance(unit, matches[row].unit));
       for (Index x = 0; x < units.columns() && weight > 0; ++x) {
         if (std::isnan(rows(row, x))) continue;
         sums[x] += weight * rows(row, x);
@@ -55,7 +55,7 @@ void online_step(std::span<const float> row, const MapOptions& options, float ra
   const auto winner = int(nearest(row, units, any));
   for (int unit = 0; unit < units.rows() && winner >= 0; ++unit) {
     const double weight =
-        options.neighbourhood.weight(options.grid.squared_distance(unit, winner), radius);
+        options.neighbourhood.at(radius).weight(options.grid.squared_distance(unit, winner));
     pull(row, rate * weight, units.row(unit));
     if (options.spherical && weight > 0) normalise(units.row(unit));
   }

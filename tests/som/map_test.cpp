@@ -42,8 +42,8 @@ TEST_CASE("cooling follows somoclu's formulas") {
   CHECK_EQ(Cooling{10, 1}.at(3, 10), 7);
   CHECK_EQ(Cooling{10, 1}.at(9, 10), 1);
   CHECK_EQ(Cooling{16, 1, true}.at(5, 10), Approx(4));
-  CHECK_EQ(Neighbourhood{}.weight(4, 2), Approx(std::exp(-2)));
-  CHECK_EQ(Neighbourhood{}.weight(5, 2), 0);
+  CHECK_EQ(Neighbourhood{}.at(2).weight(4), Approx(std::exp(-2)));
+  CHECK_EQ(Neighbourhood{}.at(2).weight(5), 0);
 }
 
 TEST_CASE("a PCA start is a sheet through the mean, along the two largest components") {

@@ -71,6 +71,13 @@ TEST_CASE_TEMPLATE("training follows the reference for wide, sparse, holed and c
   }
 }
 
+TEST_CASE_TEMPLATE("tall maps follow the reference", P, TRAINING_PATHS) {
+  const Matrix<float> rows = make_rows(300, 5);
+  for (const Grid grid : {Grid{3, 301}, Grid{2, 259, true, true}, Grid{5, 130, false, true}}) {
+    check_training<P>(task_for(rows, grid, 2));
+  }
+}
+
 TEST_CASE_TEMPLATE("data near 1e6 trains as well as fp32 can hold it", P, TRAINING_PATHS) {
   const auto far = [](float v, Index, Index) { return 1e6F + 100 * v; };
   const Matrix<float> rows = test::changed(make_rows(3000, 4), far);
