@@ -39,7 +39,8 @@ class BatchTrainer final : public DeviceTrainer {
       sums_.clear();
       for (Index number = 0; number < chunks_->count(); ++number) {
         const Chunk& chunk = chunks_->fetch(number);
-        sums_.add(chunk.values.vectors(), search_.winners(chunk), frame_);
+        const Vectors rows = chunk.values.vectors();
+        sums_.add(rows, search_.winners(chunk, sums_.last_order(rows.count)), frame_);
       }
       move_units(device(), options_, options_.radius.at(epoch, steps()), sums_.result(),
                  smooth_.data(), frame_, current());

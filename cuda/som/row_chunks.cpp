@@ -7,7 +7,7 @@ RowChunks::RowChunks(const Device& device, const Rows& rows, const Frame& frame,
     : rows_(rows), frame_(frame) {
   const int quads = quads_of(rows.columns());
   const Index kept_bytes = Index{16} * quads + Index{32} * steps_of(quads) + 8;
-  constexpr Index working_bytes = 200;  // a row's list, its results, and its place in the sort
+  constexpr Index working_bytes = 320;  // a row's list, its results, and its place in the sort
   const Index room = Device::free_bytes() / 8 * 7;
   const Index chunk_bytes = std::min(room / 4, Index{1} << 31);
   chunk_rows_ = std::clamp<Index>(chunk_bytes / (kept_bytes + working_bytes), 1, limits.chunk_rows);

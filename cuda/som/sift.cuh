@@ -8,7 +8,7 @@
 namespace texelnet::cuda {
 
 /// A list has up to this many words, each with a bit in x for the 32 units from y.
-constexpr int list_capacity = 16;
+constexpr int list_capacity = 32;
 
 struct SiftJob {
   const uint4 *row_tiles, *unit_tiles;
@@ -18,6 +18,13 @@ struct SiftJob {
   uint2* words;           ///< word i of a row is at i · padded_rows + row
   std::uint8_t* lengths;  ///< past the capacity if the list is of no use
 };
+
+/// The compiler would branch around the address, which costs more than working it out.
+__device__ inline void store_if(bool wanted, uint2* to, uint2 word) {
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.global.v2.u32 [%1], {%2, %3}; }" ::"r"(
+                   int(wanted)),
+               "l"(to), "r"(word.x), "r"(word.y));
+}
 
 /// The list of one row, kept alike by the four lanes that share its scores.
 template <bool Both>
@@ -58,10 +65,9 @@ class Shortlist {
       const unsigned bits = word == 0 ? marks.x : marks.y;
       const unsigned four = __ballot_sync(all_lanes, bits != 0) >> (lane & ~3U) & 15;
       const int place = length_ + __popc(four & ((1 << lane % 4) - 1));
-      if (bits != 0 && place < list_capacity) {
-        job.words[place * job.padded_rows + row_] = {bits,
-                                                     tile * unit_tile + lane % 4 * 64 + word * 32};
-      }
+      store_if(bits != 0 && place < list_capacity,
+               job.words + unsigned(place * job.padded_rows + row_),
+               {bits, tile * unit_tile + lane % 4 * 64 + word * 32});
       length_ += __popc(four);
     }
   }

@@ -109,6 +109,7 @@ void UnitSums::reserve(Index rows) {
 
 void UnitSums::add(Vectors rows, const int* winners, const Frame& frame) {
   sort(winners, rows.count, scratch_.data());
+  sorted_ = rows.count;
   const Index threads = Index(divide_up(rows.count, run_rows)) * quads_;
   launch(device_, missing_ ? sum_kernel<true> : sum_kernel<false>,
          {unsigned(divide_up(threads, 256)), 256},

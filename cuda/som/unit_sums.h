@@ -17,6 +17,9 @@ class UnitSums {
   void clear() { totals_.clear(); }
   void add(Vectors rows, const int* winners, const Frame& frame);
 
+  /// The rows of the last `add` by their winners, if it had this many; else null.
+  const int* last_order(int rows) const { return rows == sorted_ ? order_.data() : nullptr; }
+
   /// All that was added, as floats.
   Vectors result();
   Index size() const { return Index(units_) * total_quads_; }
@@ -34,7 +37,7 @@ class UnitSums {
   Buffer<float4> floats_;
   Buffer<int> numbers_, order_, sorted_winners_;
   Buffer<char> scratch_;
-  Index reserved_ = 0;
+  Index reserved_ = 0, sorted_ = 0;
   std::size_t scratch_bytes_ = 0;
 };
 

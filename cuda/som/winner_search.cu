@@ -45,17 +45,18 @@ class Candidates {
 };
 
 /// A block owns `block_rows` rows. First a thread looks at each: most have one candidate, and are
-/// done. Then teams measure the candidates of the others, two at a time.
-template <class Result>
+/// done. Then teams measure the candidates of the others, `Count` at a time.
+template <int Count, class Result>
 __global__ void __launch_bounds__(256)
-    settle_kernel(SiftJob job, Team team, int block_rows, Vectors rows, Vectors units,
-                  OpenRows open, Result* results) {
+    settle_kernel(SiftJob job, Team team, int block_rows, const int* order, Vectors rows,
+                  Vectors units, OpenRows open, Result* results) {
   __shared__ int2 close[256];  // a row, and the length of its list
   __shared__ int close_count;
   if (threadIdx.x == 0) close_count = 0;
   __syncthreads();
-  if (const int row = blockIdx.x * block_rows + threadIdx.x;
-      int(threadIdx.x) < block_rows && row < rows.count) {
+  if (const int i = blockIdx.x * block_rows + threadIdx.x;
+      int(threadIdx.x) < block_rows && i < rows.count) {
+    const int row = order != nullptr ? order[i] : i;
     const int length = job.lengths[row];
     const uint2 word = job.words[row];
     if (length > list_capacity) {
@@ -76,31 +77,39 @@ __global__ void __launch_bounds__(256)
     const float4* own[] = {rows[row]};
     Podium podium;
     for (Candidates list(job, row, length); __any_sync(all_lanes, list.any());) {
-      const int a = list.take(), b = list.take();
-      const float4* pair[] = {units[min(a, units.count - 1)], units[min(b, units.count - 1)]};
-      float squares[1][2];
-      measure<false>(team, a == INT_MAX ? 0 : units.quads, own, pair, squares);
-      if (a < units.count) podium.offer(make_key(squares[0][0], a));
-      if (b < units.count) podium.offer(make_key(squares[0][1], b));
+      int numbers[Count];
+      const float4* some[Count];
+#pragma unroll
+      for (int k = 0; k < Count; ++k) {
+        numbers[k] = list.take();
+        some[k] = numbers[k] < units.count ? units[numbers[k]] : own[0];
+      }
+      float squares[1][Count];
+      measure<false>(team, numbers[0] == INT_MAX ? 0 : units.quads, own, some, squares);
+#pragma unroll
+      for (int k = 0; k < Count; ++k) {
+        if (numbers[k] < units.count) podium.offer(make_key(squares[0][k], numbers[k]));
+      }
     }
     if (length > 0 && team.rank() == 0) store(podium, results[row]);
   }
 }
 
-/// A team owns four open rows and 64 units at a time, so that even one row spreads over the GPU.
+/// A team owns four open rows and `Span` units at a time, so that even one row spreads over the
+/// GPU.
+template <int Span>
 __global__ void __launch_bounds__(256)
     exhaust_kernel(Team team, Vectors rows, Vectors units, OpenRows open) {
-  constexpr int span = 64;
   const int count = *open.count, groups = divide_up(count, tile_side);
-  const Index items = Index(groups) * divide_up(units.count, span);
+  const Index items = Index(groups) * divide_up(units.count, Span);
   for (Index item = team.number(); __any_sync(all_lanes, item < items); item += team.count()) {
     const int first = int(item % groups) * tile_side;
     const float4* own[tile_side];
 #pragma unroll
     for (int r = 0; r < tile_side; ++r) own[r] = rows[open.rows[min(first + r, count - 1)]];
     Podium podiums[tile_side];
-    measure_span<span, true>(
-        team, own, units, int(item / groups) * span, units.count,
+    measure_span<Span, true>(
+        team, own, units, int(item / groups) * Span, units.count,
         [&](int r, int unit, float square) { podiums[r].offer(make_key(square, unit)); });
 #pragma unroll
     for (int r = 0; r < tile_side; ++r) {
@@ -150,7 +159,7 @@ void WinnerSearch::set_units(Vectors units, const Frame& frame) {
 }
 
 template <class Result>
-void WinnerSearch::run(const Chunk& chunk, Buffer<Result>& results) {
+void WinnerSearch::run(const Chunk& chunk, const int* order, Buffer<Result>& results) {
   const Vectors rows = chunk.values.vectors();
   const int padded = round_up(rows.count, 2 * row_tile);
   reserve(rows.count);
@@ -171,21 +180,25 @@ void WinnerSearch::run(const Chunk& chunk, Buffer<Result>& results) {
 
   const Team team(rows.quads);
   const int block_rows = std::min(1024 / team.lanes, 256);
+  const bool wide = team.lanes == warp_size;
+  if (!wide) order = nullptr;  // Short rows gain more from coalesced lists.
   const OpenRows open{open_rows_.data(), open_count_.data(), open_keys_.data()};
   const unsigned wave = 2 * device_.multiprocessors();
-  launch(device_, settle_kernel<Result>, {unsigned(divide_up(rows.count, block_rows)), 256}, job,
-         team, block_rows, rows, units_, open, results.data());
-  launch(device_, exhaust_kernel, {wave, 256}, team, rows, units_, open);
+  launch(device_, wide ? settle_kernel<4, Result> : settle_kernel<2, Result>,
+         {unsigned(divide_up(rows.count, block_rows)), 256}, job, team, block_rows, order, rows,
+         units_, open, results.data());
+  launch(device_, wide ? exhaust_kernel<8> : exhaust_kernel<64>, {wave, 256}, team, rows, units_,
+         open);
   launch(device_, close_kernel<Result>, {wave, 256}, open, results.data());
 }
 
-const int* WinnerSearch::winners(const Chunk& rows) {
-  run(rows, winners_);
+const int* WinnerSearch::winners(const Chunk& rows, const int* order) {
+  run(rows, order, winners_);
   return winners_.data();
 }
 
 const Buffer<som::Match>& WinnerSearch::matches(const Chunk& rows) {
-  run(rows, matches_);
+  run(rows, nullptr, matches_);
   return matches_;
 }
 

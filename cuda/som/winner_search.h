@@ -17,12 +17,13 @@ class WinnerSearch {
 
   // The results are the device's, and last until the next call. A row whose cells are all missing
   // gets the first units.
-  const int* winners(const Chunk& rows);
+  /// `order` may list the rows so that those with the same near ties come together, for the cache.
+  const int* winners(const Chunk& rows, const int* order);
   const Buffer<som::Match>& matches(const Chunk& rows);
 
  private:
   template <class Result>
-  void run(const Chunk& rows, Buffer<Result>& results);
+  void run(const Chunk& rows, const int* order, Buffer<Result>& results);
 
   const Device& device_;
   bool hopper_;

@@ -77,8 +77,7 @@ void run(const Arguments& arguments, Console& console) {
   prototypes = som::random_prototypes(rows, counts, arguments.glvq.seed);
   prototypes.vectors = loaded->make_trainer(prototypes, rule)->finish(console.progress("training"));
   if (arguments.refine) {
-    som::Glvq glvq = arguments.glvq;
-    glvq.spread = som::usual_spread(rows, prototypes);
+    const som::Glvq glvq = som::fitted(arguments.glvq, rows, prototypes);
     prototypes.vectors =
         loaded->make_trainer(prototypes, glvq)->finish(console.progress("refining"));
   }

@@ -186,7 +186,7 @@ std::string draw_codebook(const som::Map& map, PictureFormat format) {
   const glm::vec2 box = cells.side() * glm::vec2(0.84F, map.grid.hexagonal ? 0.6F : 0.8F);
   const float bar = box.x / float(vectors.columns());
   for (int unit = 0; unit < map.grid.units(); ++unit) {
-    cells.fill(*surface, map_corner, unit, blank, 2);
+    cells.fill(*surface, map_corner, unit, {60, 60, 66}, 2);
     const glm::vec2 foot = map_corner + cells.centre(unit) + box * glm::vec2(-0.5F, 0.5F);
     for (Index x = 0; x < vectors.columns(); ++x) {
       const float range = ranges[x].high - ranges[x].low;

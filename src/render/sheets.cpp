@@ -10,12 +10,21 @@ namespace {
 
 constexpr int margin = 16, title_height = 28;
 
+/// White and black. The lightest twentieth is clipped, since refining overshoots the background.
+std::ranges::minmax_result<float> tones(Matrix<float> vectors) {
+  const std::span values = vectors.values();
+  const auto white = values.begin() + vectors.size() / 20;
+  std::nth_element(values.begin(), white, values.end());
+  const float black = std::ranges::max(values);
+  return {std::abs(*white) < 1e-4F * black ? 0 : *white, black};
+}
+
 /// Pastes vectors into one grey image, all on one scale, with a line between them.
 class Mosaic {
  public:
   Mosaic(const Matrix<float>& vectors, Index picture_width, double across, Index down)
       : vectors_(vectors),
-        range_(std::ranges::minmax(vectors.values())),
+        range_(tones(vectors)),
         tile_(picture_width + 1, vectors.columns() / picture_width + 1) {
     if (across * tile_.x * double(down) * tile_.y > 2e7) {
       throw Error("the sheet would have more than 20 megapixels");
@@ -29,7 +38,7 @@ class Mosaic {
     const Index width = tile_.x - 1;
     for (Index i = 0; i < vectors_.columns(); ++i) {
       pixels_(y * tile_.y + 1 + i / width, Index(x * tile_.x) + 1 + i % width) =
-          std::uint8_t(255.5F - 255 * (vectors_(vector, i) - range_.min) / range);
+          std::uint8_t(255.5F - 255 * std::max(vectors_(vector, i) - range_.min, 0.0F) / range);
     }
   }
 

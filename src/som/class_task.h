@@ -53,8 +53,8 @@ struct PaperRule {
 struct Glvq {
   Index epochs = 50;
   Index batch = 500;
-  float first_step = 0.1F;  ///< it falls linearly to zero
-  float steepness = 14;
+  float first_step = 0.04F;  ///< it falls linearly to zero
+  float steepness = 16;
   float spread = 1;  ///< a usual d⁺ + d⁻, so that one step suits data of any scale
   std::uint64_t seed = 0;
 

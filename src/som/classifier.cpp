@@ -37,7 +37,7 @@ ByClass random_prototypes(const ByClass& rows, std::span<const Index> counts, st
   return start;
 }
 
-float usual_spread(const ByClass& rows, const ByClass& prototypes) {
+Glvq fitted(Glvq rule, const ByClass& rows, const ByClass& prototypes) {
   const Index count = std::min<Index>(rows.vectors.rows(), 200);
   double sum = 0;
   for (Index i = 0; i < count; ++i) {
@@ -50,7 +50,10 @@ float usual_spread(const ByClass& rows, const ByClass& prototypes) {
     }
     sum += double(least[0]) + least[1];
   }
-  return float(sum / double(count));
+  rule.spread = float(sum / double(count));
+  rule.first_step *=
+      float(std::min(200 * ratio(prototypes.vectors.rows(), rows.vectors.rows()), 1.0));
+  return rule;
 }
 
 std::vector<Index> classify(Backend& backend, const ByClass& prototypes, const Rows& rows) {

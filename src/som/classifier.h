@@ -23,8 +23,9 @@ ByClass sort_by_class(const Rows& rows, std::span<const Index> labels, Index cla
 /// Different random rows of each class: `counts` of them, or all if it has fewer.
 ByClass random_prototypes(const ByClass& rows, std::span<const Index> counts, std::uint64_t seed);
 
-/// For `Glvq::spread`, from a sample of the rows.
-float usual_spread(const ByClass& rows, const ByClass& prototypes);
+/// Sets the spread from a sample of the rows. Past 200 rows for each prototype it also shortens the
+/// step, because many large pushes drive the prototypes out of the data.
+Glvq fitted(Glvq rule, const ByClass& rows, const ByClass& prototypes);
 
 /// The class of each prepared row.
 std::vector<Index> classify(Backend& backend, const ByClass& prototypes, const Rows& rows);

@@ -75,14 +75,15 @@ TEST_CASE("a classifier learns labels from a column, and reports and draws its c
 TEST_CASE_TEMPLATE("MNIST reaches its accuracies [data]", P, TRAINING_PATHS) {
   const io::Path data = test::data_folder() / "mnist";
   check_accuracy(train_and_test(data, P::request().name, ""), 0.95);
-  check_accuracy(train_and_test(data, P::request().name, "--refine --counts 50 --deskew --pca 80"),
-                 0.985);
+  check_accuracy(
+      train_and_test(data, P::request().name, "--refine --counts 50 --deskew --sqrt --pca 80"),
+      0.985);
 }
 
 TEST_CASE_TEMPLATE("Fashion-MNIST reaches its accuracies [data]", P, TRAINING_PATHS) {
   const io::Path data = test::fashion_folder();
   check_accuracy(train_and_test(data, P::request().name, ""), 0.82);
-  check_accuracy(train_and_test(data, P::request().name, "--refine --counts 50 --sqrt --pca 80"),
+  check_accuracy(train_and_test(data, P::request().name, "--refine --counts 50 --sqrt --pca 160"),
                  0.885);
 }
 

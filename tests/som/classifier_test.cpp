@@ -74,8 +74,7 @@ TEST_CASE_TEMPLATE("GLVQ follows the reference, and classifies better", P, TRAIN
   };
   prototypes.vectors = loaded->make_trainer(prototypes, PaperRule{})->finish();
   const Index before = wrong();
-  prototypes.vectors =
-      loaded->make_trainer(prototypes, Glvq{.spread = usual_spread(rows, prototypes)})->finish();
+  prototypes.vectors = loaded->make_trainer(prototypes, fitted({}, rows, prototypes))->finish();
   CHECK_LT(wrong(), before);
 }
 
