@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Runs the benchmarks, and writes their tables and charts into docs/performance.md.
+"""Runs the benchmarks, and writes their tables and charts into docs/performance*.md.
 
-    tools/figures.py [SECTION...] [--texelnet build/texelnet]
+    tools/figures.py [SECTION...] [--texelnet build/texelnet] [--data ../shared/data]
 
 With no section named, it writes all that belong to this machine's kind: those of the GPU if there
-is one, else those of the CPU. The sections named peers-* need what tools/peers.py needs.
+is one, else those of the CPU. The sections named peers-* need what their scripts in tools/ need.
 """
 
 import argparse
@@ -15,10 +15,10 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGE = ROOT / "docs" / "performance.md"
+FASHION = "/usr/share/datasets/fashion-mnist"
 
 
-def commands(texelnet: str) -> dict[str, list[str]]:
+def commands(texelnet: str, data: str) -> dict[str, list[str]]:
     def bench(name: str, *options: str) -> list[str]:
         return [texelnet, "bench", name, *options, "--plot", f"{ROOT}/docs/pictures/{name}.svg"]
 
@@ -26,6 +26,7 @@ def commands(texelnet: str) -> dict[str, list[str]]:
         script = f"{ROOT}/tools/peers.py"
         return [sys.executable, script, job, "--device", device, "--texelnet", texelnet]
 
+    maps = [sys.executable, f"{ROOT}/tools/som_peers.py", "--texelnet", texelnet, "--device"]
     return {
         "extract": bench("extract"),
         "matmul": bench("matmul"),
@@ -33,6 +34,9 @@ def commands(texelnet: str) -> dict[str, list[str]]:
         "peers-extract": peers("extract", "cuda"),
         "peers-mlp": peers("mlp", "cuda"),
         "peers-cpu": peers("extract", "cpu"),
+        "peers-som": [*maps, "cuda"],
+        "peers-som-cpu": [*maps, "cpu"],
+        "kohonen": [texelnet, "bench", "kohonen", "--mnist", f"{data}/mnist", "--fashion", FASHION],
     }
 
 
@@ -40,18 +44,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*")
     parser.add_argument("--texelnet", default=f"{ROOT}/build/texelnet")
+    parser.add_argument("--data", default=f"{ROOT}/../shared/data")
     arguments = parser.parse_args()
-    known = commands(arguments.texelnet)
+    known = commands(arguments.texelnet, arguments.data)
     has_gpu = shutil.which("nvidia-smi") is not None
     for section in arguments.sections or [name for name in known if ("cpu" in name) != has_gpu]:
         if section not in known:
             parser.error(f"the sections are {', '.join(known)}")
         print(section, flush=True)
         figures = subprocess.check_output(known[section], text=True).strip()
-        before, _, after = re.split(rf"(?s)<!-- {section} -->(.*?)<!-- end -->", PAGE.read_text())
-        draft = PAGE.with_suffix(".tmp")
+        pages = ROOT.glob("docs/performance*.md")
+        page = next(page for page in pages if f"<!-- {section} -->" in page.read_text())
+        before, _, after = re.split(rf"(?s)<!-- {section} -->(.*?)<!-- end -->", page.read_text())
+        draft = page.with_suffix(".tmp")
         draft.write_text(f"{before}<!-- {section} -->\n{figures}\n<!-- end -->{after}")
-        draft.replace(PAGE)
+        draft.replace(page)
 
 
 if __name__ == "__main__":
