@@ -13,6 +13,7 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(leptonica REQUIRED IMPORTED_TARGET lept)
+pkg_check_modules(lzf REQUIRED IMPORTED_TARGET liblzf)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # The loader opens libEGL at run time, so the program starts on a machine without it.

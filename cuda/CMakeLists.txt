@@ -13,6 +13,6 @@ function(texelnet_hopper_source target file)
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_hopper>)
 endfunction()
 
-foreach(module runtime interop matmul mlp som)
+foreach(module runtime interop matmul mlp som gng)
   add_subdirectory(${module})
 endforeach()

@@ -55,6 +55,11 @@ int main(int argc, char** argv) {
     context.addFilter("test-case-exclude", "*[mpv]*");
   }
 
+  if (std::system("command -v ffmpeg >/dev/null") != 0) {
+    fmt::print("skipping tests on video: ffmpeg is missing\n");
+    context.addFilter("test-case-exclude", "*ffmpeg*");
+  }
+
   const int status = context.run();
   return status == 0 && tests_run == 0 && !context.shouldExit() ? 77 : status;
 }

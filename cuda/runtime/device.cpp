@@ -33,7 +33,7 @@ void check(cudaError_t status) {
   throw Error(fmt::format("CUDA: {}", cudaGetErrorString(status)));
 }
 
-Device::Device() {
+Device::Device(int number) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {  // Also the answer when there is no driver at all.
@@ -42,7 +42,10 @@ Device::Device() {
                                   version_text(CUDART_VERSION)));
   }
   if (status != cudaSuccess) throw Unavailable(cudaGetErrorString(status));
-  check(cudaGetDeviceProperties(&properties_, 0));
+  if (number >= count)
+    throw Unavailable(fmt::format("there is no GPU {}; they count from 0", number));
+  check(cudaSetDevice(number));
+  check(cudaGetDeviceProperties(&properties_, number));
   if (properties_.major * 10 + properties_.minor < 75) {
     throw Unavailable(fmt::format("{} is older than sm_75", properties_.name));
   }

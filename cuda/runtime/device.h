@@ -14,11 +14,11 @@ namespace texelnet::cuda {
 /// Throws unless `status` is success.
 void check(cudaError_t status);
 
-/// The first visible GPU, and the stream that all work for it goes through.
+/// One of the visible GPUs, and the stream that all work for it goes through.
 class Device {
  public:
-  /// Throws `Unavailable`.
-  Device();
+  /// It becomes the calling thread's. Throws `Unavailable`.
+  explicit Device(int number = 0);
 
   cudaStream_t stream() const { return stream_.get(); }
   const cudaDeviceProp& properties() const { return properties_; }
@@ -40,6 +40,8 @@ class Device {
 template <class Backend>
 class OnCuda : public Backend {
  public:
+  explicit OnCuda(int number = 0) : gpu_(number) {}
+
   std::string name() const override { return "cuda"; }
   DeviceInfo device() const override { return {gpu_.properties().name, Device::driver()}; }
   double time(const std::function<void()>& work) override { return gpu_.time(work); }

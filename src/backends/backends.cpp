@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include "core/error.h"
+#include "gng/cpu_backend.h"
 #include "mlp/cpu_backend.h"
 #include "som/cpu_backend.h"
 
 #ifdef TEXELNET_HAS_CUDA
+#include "cuda/gng/cuda_backend.h"
 #include "cuda/interop/registered_buffer.h"
 #include "cuda/mlp/cuda_backend.h"
 #include "cuda/som/cuda_backend.h"
@@ -41,6 +43,21 @@ std::unique_ptr<som::Backend> open_named_som(const std::string& name,
 #else
   throw Unavailable(no_cuda);
 #endif
+}
+
+std::unique_ptr<gng::Backend> open_named_gng(const std::string& name, [[maybe_unused]] int gpu) {
+  if (name == "cpu") return gng::make_cpu_backend();
+  if (name != "cuda") throw UsageError("only cuda and cpu grow graphs; " + name + " does not");
+#ifdef TEXELNET_HAS_CUDA
+  return cuda::make_gng_backend(gpu);
+#else
+  throw Unavailable(no_cuda);
+#endif
+}
+
+/// Multiply-adds that one core would do in the time of a search for the two nearest nodes.
+double search_cost(bool indexed, int dimensions, int nodes) {
+  return indexed && dimensions <= 3 ? 16'000 : 4000 + 2.0 * dimensions * nodes;
 }
 
 /// Resolves "auto", and names a back end that is missing.
@@ -126,6 +143,20 @@ Job Job::training(const som::MapTask& task) {
   return job;
 }
 
+Job Job::gas(gng::Search search, int dimensions, int nodes, double signals, Index streams) {
+  const bool indexed = search == gng::Search::indexed && dimensions <= 3;
+  // A stream has one core, or one block, whose time for a signal counts here as launches.
+  const double launches = indexed ? 0.02 + 100.0 / nodes : 1 + 3e-5 * dimensions * nodes;
+  return {signals * search_cost(indexed, dimensions, nodes) *
+              double(std::max<Index>(streams, cpu_threads())),
+          0, signals * launches * double(divide_up(streams, 64))};
+}
+
+Job Job::batch_gas(const gng::Points& points, int nodes) {
+  return {25.0 * points.count() * search_cost(true, points.dimensions, nodes),
+          4.0 * double(points.values.size()), 3000};
+}
+
 // Round figures from docs/performance.md, with the GPU's arithmetic put at a modest card's.
 std::vector<std::string> ranking(const Job& job, int cpu_threads) {
   const double transfers = job.bytes / 8e9;
@@ -156,6 +187,18 @@ std::unique_ptr<mlp::Backend> open(const Request& request, const Job& job) {
 std::unique_ptr<som::Backend> open_som(const std::string& name, const Job& job,
                                        const som::GpuLimits& limits) {
   return choose(name, job, [&](const std::string& one) { return open_named_som(one, limits); });
+}
+
+std::unique_ptr<gng::Backend> open_gng(const std::string& name, const Job& job, int gpu) {
+  return choose(name, job, [&](const std::string& one) { return open_named_gng(one, gpu); });
+}
+
+int count_gpus() {
+#ifdef TEXELNET_HAS_CUDA
+  return cuda::count_gpus();
+#else
+  return 0;
+#endif
 }
 
 std::unique_ptr<gl::SharedBuffer> make_shared_buffer([[maybe_unused]] const Processor& backend,

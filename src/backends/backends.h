@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "gl/shared_buffer.h"
+#include "gng/backend.h"
 #include "mlp/trainer.h"
 #include "mlp_gl/gl_backend.h"
 #include "som/backend.h"
@@ -33,6 +34,9 @@ struct Job {
   /// Each of the rows meets `units` units, `passes` times.
   static Job search(const Rows& rows, Index units, Index passes = 1);
   static Job training(const som::MapTask& task);
+  /// `signals` for each of `streams` graphs.
+  static Job gas(gng::Search search, int dimensions, int nodes, double signals, Index streams = 1);
+  static Job batch_gas(const gng::Points& points, int nodes);
 };
 
 /// What "auto" tries, soonest done first and start-up included. The list ends with "cpu".
@@ -44,6 +48,12 @@ std::unique_ptr<mlp::Backend> open(const Request& request, const Job& job = {});
 /// The same for maps and Kohonen classifiers: "auto", "cuda" or "cpu".
 std::unique_ptr<som::Backend> open_som(const std::string& name, const Job& job = {},
                                        const som::GpuLimits& limits = {});
+
+/// The same for neural gas, on GPU number `gpu`.
+std::unique_ptr<gng::Backend> open_gng(const std::string& name, const Job& job = {}, int gpu = 0);
+
+/// CUDA's; 0 if it is missing.
+int count_gpus();
 
 /// A buffer of the current GL context that the trainers of `backend` can publish into.
 std::unique_ptr<gl::SharedBuffer> make_shared_buffer(const Processor& backend, Index rows,

@@ -33,26 +33,14 @@ void Report::add_note(std::string note) {
 }
 
 std::unique_ptr<mlp::Backend> Report::open(const backends::Request& request) {
-  try {
-    std::unique_ptr<mlp::Backend> backend = backends::open(request);
-    record(*backend);
-    if (!started_.contains(request.name)) started_[request.name] = backends::open({request.name});
-    return backend;
-  } catch (const Unavailable& error) {
-    add_note(fmt::format("Skipped: {}.", error.what()));
-    return nullptr;
-  }
+  auto backend = open_with([&] { return backends::open(request); });
+  if (backend && !started_.contains(request.name))
+    started_[request.name] = backends::open({request.name});
+  return backend;
 }
 
 std::unique_ptr<som::Backend> Report::open_som(const std::string& name) {
-  try {
-    std::unique_ptr<som::Backend> backend = backends::open_som(name);
-    record(*backend);
-    return backend;
-  } catch (const Unavailable& error) {
-    add_note(fmt::format("Skipped: {}.", error.what()));
-    return nullptr;
-  }
+  return open_with([&] { return backends::open_som(name); });
 }
 
 void Report::record(const Processor& backend) {
@@ -64,7 +52,7 @@ void Report::record(const Processor& backend) {
 }
 
 void Report::add_table(const std::string& key, const Report& other) {
-  more_tables_ += other.table();
+  if (!other.is_empty()) more_tables_ += other.table();
   facts_[key] = other.rows_;
 }
 

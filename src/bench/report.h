@@ -5,6 +5,7 @@
 
 #include "backends/backends.h"
 #include "bench/timing.h"
+#include "core/error.h"
 #include "render/chart.h"
 
 namespace texelnet::bench {
@@ -45,6 +46,17 @@ class Report {
   void add_chart(const render::Chart& chart);
 
   /// Opens a back end and records its hardware. Returns null, with a note, if it is missing.
+  template <class Open>
+  auto open_with(Open open_it) -> decltype(open_it()) {
+    try {
+      auto backend = open_it();
+      record(*backend);
+      return backend;
+    } catch (const Unavailable& error) {
+      add_note(std::string("Skipped: ") + error.what() + ".");
+      return nullptr;
+    }
+  }
   std::unique_ptr<mlp::Backend> open(const backends::Request& request);
   std::unique_ptr<som::Backend> open_som(const std::string& name);
 
@@ -56,6 +68,8 @@ class Report {
 
   const std::vector<render::Chart>& charts() const { return charts_; }
   const std::vector<Json>& rows() const { return rows_; }
+
+  bool is_empty() const { return rows_.empty() && more_tables_.empty(); }
 
   /// For the terminal; it is valid Markdown too.
   std::string text() const;

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "bench/gng_bench.h"
 #include "bench/kohonen_bench.h"
 #include "bench/matmul_bench.h"
 #include "bench/network_bench.h"
@@ -11,6 +12,7 @@
 #include "core/error.h"
 #include "core/strings.h"
 #include "io/bundled.h"
+#include "io/frames.h"
 #include "io/image.h"
 #include "io/model_file.h"
 #include "som_options.h"
@@ -25,7 +27,8 @@ struct Arguments {
   std::string page, model = "paper";
   std::vector<std::string> shapes;
   Index rows = 1'000'000;
-  std::string data, size = "50x50", mnist, fashion;
+  std::string data, size = "50x50", mnist, fashion, shape, frames;
+  bench::GasSizes gas;
   Index epochs = 10;
 
   GreyImage read_page() const {
@@ -102,12 +105,25 @@ bench::Report kohonen(const Arguments& arguments) {
   return bench::bench_kohonen({}, debian, arguments.options);
 }
 
+bench::Report gas(const Arguments& arguments) {
+  bench::GasInputs inputs;
+  if (!arguments.data.empty()) inputs.cloud = io::read_cloud(arguments.data, {});
+  if (!arguments.shape.empty()) inputs.shape = io::read_cloud(arguments.shape, {});
+  if (!arguments.frames.empty()) {
+    const auto source = io::open_frames(arguments.frames, {});
+    while (std::optional<gng::Cloud> frame = source->next()) {
+      if (!frame->points.empty()) inputs.frames.push_back(*std::move(frame));
+    }
+  }
+  return bench::bench_gng(std::move(inputs), arguments.gas, arguments.options);
+}
+
 template <bench::Report (*Benchmark)(const Arguments&)>
 void run(const Arguments& arguments, Console& console) {
   if (!arguments.plot.empty()) render::picture_format(arguments.plot);
   check_outputs({arguments.page, arguments.data}, {arguments.csv, arguments.plot});
   const bench::Report report = Benchmark(arguments);
-  if (report.rows().empty()) throw Error("nothing was timed: no path that was asked for runs here");
+  if (report.is_empty()) throw Error("nothing was timed: no path that was asked for runs here");
   console.result(report.json(), report.text());
   if (!arguments.csv.empty()) io::write_file(arguments.csv, report.csv());
   if (!arguments.plot.empty() && !report.charts().empty()) {
@@ -135,9 +151,7 @@ void add_only(const Command& command, bench::Options& options) {
       .comma_separated();
 }
 
-}  // namespace
-
-void add_bench(const Command& parent) {
+void add_networks(const Command& parent) {
   {
     const auto [command, arguments] =
         add<matmul>(parent, "matmul", "One matrix product on shaders, CUDA, cuBLAS and the CPU");
@@ -171,6 +185,26 @@ void add_bench(const Command& parent) {
     command.option("--seed", arguments.options.seed, "For the weights and the rows");
     add_only(command, arguments.options);
   }
+}
+
+void add_learners(const Command& parent) {
+  {
+    const auto [command, arguments] =
+        add<gas>(parent, "gng", "Neural gas: one graph, many streams, tracking and batch mode");
+    command.option("--cloud", arguments.data, "For single graphs (a generated surface)");
+    command.option("--shape", arguments.shape, "An image for the streams (a ring)");
+    command.option("--frames", arguments.frames, "A video or a folder to track (a moving ring)");
+    command.option("--nodes", arguments.gas.nodes, "Sizes of single graphs; streams get the first")
+        .comma_separated()
+        .between(2, 1e6);
+    command.option("--streams", arguments.gas.streams, "Numbers of streams")
+        .comma_separated()
+        .between(1, 4096);
+    command.option("--batch-nodes", arguments.gas.batch_nodes, "With ten points each")
+        .between(2, gng::most_nodes);
+    command.option("--seed", arguments.options.seed, "For the signals");
+    add_only(command, arguments.options);
+  }
   {
     const auto [command, arguments] =
         add<kohonen>(parent, "kohonen", "The Kohonen paper's figures, with ours beside them");
@@ -191,6 +225,13 @@ void add_bench(const Command& parent) {
     command.option("--seed", arguments.options.seed, "For the rows and the start");
     add_only(command, arguments.options);
   }
+}
+
+}  // namespace
+
+void add_bench(const Command& parent) {
+  add_networks(parent);
+  add_learners(parent);
 }
 
 }  // namespace texelnet::cli

@@ -41,6 +41,11 @@ const Command::Option& Command::Option::between(double least, double most) const
   return *this;
 }
 
+const Command::Option& Command::Option::without_default() const {
+  option_->default_str("");
+  return *this;
+}
+
 const Command::Option& Command::Option::comma_separated() const {
   option_->delimiter(',');
   return *this;
@@ -64,6 +69,7 @@ template Command::Option Command::option(const std::string&, double&, const std:
 template Command::Option Command::option(const std::string&, std::vector<std::string>&, const std::string&) const;
 template Command::Option Command::option(const std::string&, std::vector<Index>&, const std::string&) const;
 template Command::Option Command::option(const std::string&, std::vector<float>&, const std::string&) const;
+template Command::Option Command::option(const std::string&, int&, const std::string&) const;
 // clang-format on
 
 void Command::flag(const std::string& name, bool& value, const std::string& help) const {

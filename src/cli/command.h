@@ -38,6 +38,8 @@ class Command {
     const Option& required() const;
     const Option& one_of(const std::vector<std::string>& choices) const;
     const Option& between(double least, double most) const;
+    /// Keeps a value that stands for "not given" out of the help.
+    const Option& without_default() const;
     /// A list may be given as "a,b".
     const Option& comma_separated() const;
 
@@ -95,6 +97,8 @@ void add_som_train(const Command& parent);
 void add_som_map(const Command& parent);
 void add_som_plot(const Command& parent);
 void add_somoclu(const Command& parent);
+void add_gng_fit(const Command& parent);
+void add_gng_track(const Command& parent);
 void add_bench(const Command& parent);
 void add_devices(const Command& parent);
 

@@ -30,6 +30,9 @@ int run(int argc, char** argv, Console& console) {
   add_som_map(som);
   add_som_plot(som);
   add_somoclu(root);
+  const Command gng = root.group("gng", "Turn points into graphs with Growing Neural Gas");
+  add_gng_fit(gng);
+  add_gng_track(gng);
   add_bench(root.group("bench", "Time the back ends"));
   add_devices(root);
 

@@ -88,6 +88,9 @@ class Matrix {
     columns_ = columns;
   }
 
+  /// Drops the rows after these.
+  void keep_rows(Index rows) { reshape(rows, columns_); }
+
   bool operator==(const Matrix&) const = default;
 
  private:

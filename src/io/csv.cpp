@@ -135,7 +135,7 @@ class Layout {
 
 }  // namespace
 
-std::optional<float> parse_number(std::string_view text, char decimal_mark) {
+std::optional<double> parse_double(std::string_view text, char decimal_mark) {
   if (text.starts_with('+')) text.remove_prefix(1);
   std::string respelt;
   if (decimal_mark == ',') {
@@ -146,7 +146,12 @@ std::optional<float> parse_number(std::string_view text, char decimal_mark) {
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return {};
-  return float(value);
+  return value;
+}
+
+std::optional<float> parse_number(std::string_view text, char decimal_mark) {
+  const std::optional<double> value = parse_double(text, decimal_mark);
+  return value ? std::optional(float(*value)) : std::nullopt;
 }
 
 Table decode_csv(std::string_view text) {
@@ -181,6 +186,9 @@ Table decode_csv(std::string_view text) {
     column.is_text = !all_finite[x] && 2 * std::ranges::count_if(rows, has_word) > table.rows();
   }
   table.typed = [owner, rows](Index row, Index position) { return (*owner)(rows[row], position); };
+  table.precise = [typed = table.typed, mark](Index row, Index position) {
+    return parse_double(typed(row, position), mark).value_or(NAN);
+  };
   table.file_width = layout.width();
   for (const Index line : cells.hollow_lines()) {
     if (line < layout.first_line()) continue;

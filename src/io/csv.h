@@ -5,6 +5,7 @@
 namespace texelnet::io {
 
 /// "nan" and "inf" count as numbers here.
+std::optional<double> parse_double(std::string_view text, char decimal_mark = '.');
 std::optional<float> parse_number(std::string_view text, char decimal_mark = '.');
 
 /// Reads a table as spreadsheets, R, pandas and NumPy write it; docs/files.md has the rules.

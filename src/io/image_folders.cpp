@@ -21,15 +21,19 @@ std::multimap<std::string, Path> by_name(const Path& path) {
 
 }  // namespace
 
-std::vector<Path> list_images(const Path& path) {
-  if (!is_directory(path)) return {path};
+bool is_image_name(const Path& path) {
   static const std::set<std::string> known{".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pbm",
                                            ".pgm", ".ppm", ".pnm",  ".bmp", ".webp"};
+  return known.contains(extension(path));
+}
+
+std::vector<Path> list_images(const Path& path) {
+  if (!is_directory(path)) return {path};
   std::vector<Path> images;
   for (const auto& entry : std::filesystem::directory_iterator(path)) {
     const Path& file = entry.path();
     const bool hidden = file.filename().string().starts_with('.');
-    if (!hidden && known.contains(extension(file))) images.push_back(file);
+    if (!hidden && is_image_name(file)) images.push_back(file);
   }
   if (images.empty()) throw FileError(path, "the folder holds no images");
   std::ranges::sort(images);

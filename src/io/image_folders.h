@@ -7,6 +7,9 @@
 
 namespace texelnet::io {
 
+/// By the extension.
+bool is_image_name(const Path& path);
+
 /// A file as it is; of a folder, the images in it, sorted. A folder with none is an error.
 std::vector<Path> list_images(const Path& path);
 

@@ -7,9 +7,10 @@
 #include "core/error.h"
 #include "io/safetensors.h"
 
-/// Values of a model's metadata that hold JSON.
+/// Checked access to the parts of a model file.
 namespace texelnet::io {
 
+/// A value of the metadata that holds JSON.
 template <class T>
 T parsed(const Safetensors& file, const std::string& key) {
   try {
@@ -38,6 +39,25 @@ inline std::vector<std::string> decode_names(const Safetensors& file, const std:
     throw Error(fmt::format("the metadata has {} {}, not {}", names.size(), key, count));
   }
   return names;
+}
+
+inline Tensor tensor_of(std::vector<Index> shape, std::span<const float> values) {
+  return {std::move(shape), {values.begin(), values.end()}};
+}
+
+/// A size of -1 in `shape` stands for any but zero.
+inline const Tensor& checked(const Safetensors& file, const std::string& name,
+                             std::initializer_list<Index> shape) {
+  const Tensor& tensor = file.tensor(name);
+  const auto fits = [](Index size, Index wanted) {
+    return size > 0 && (wanted < 0 || size == wanted);
+  };
+  if (!std::ranges::equal(tensor.shape, shape, fits) ||
+      !std::ranges::all_of(tensor.values, [](float value) { return std::isfinite(value); })) {
+    throw Error(
+        fmt::format("the tensor {} has the wrong shape, or values that are not finite", name));
+  }
+  return tensor;
 }
 
 }  // namespace texelnet::io

@@ -68,16 +68,21 @@ Table decode_npy(std::string bytes) {
   char* data = &bytes[start];
   if (descr[0] == '>') swap_bytes({data, std::size_t(size)}, *type);
   Matrix<float> values(shape[0], size / type->bytes / shape[0]);
-  if (!by_columns) {
-    type->to_floats(data, values.values());
-    return array_table(std::move(values), shape);
-  }
-  std::vector<float> column(values.rows());
-  for (Index x = 0; x < values.columns(); ++x) {
+  if (!by_columns) type->to_floats(data, values.values());
+  std::vector<float> column(by_columns ? values.rows() : 0);
+  for (Index x = 0; x < values.columns() && by_columns; ++x) {
     type->to_floats(data + x * values.rows() * type->bytes, column);
     for (Index y = 0; y < values.rows(); ++y) values(y, x) = column[y];
   }
-  return array_table(std::move(values), shape);
+  const Index down = by_columns ? 1 : values.columns();
+  const Index across = by_columns ? values.rows() : 1;
+  Table table = array_table(std::move(values), shape);
+  if (type->bytes >= 4 && type->name != "f4") {
+    table.precise = [=, kept = std::move(bytes)](Index y, Index x) {
+      return type->to_double(&kept[start + (y * down + x * across) * type->bytes]);
+    };
+  }
+  return table;
 }
 
 std::string encode_npy(const Matrix<float>& values) {

@@ -37,18 +37,24 @@ struct NumberType {
   std::string_view name;
   Index bytes;
   void (*to_floats)(const char* from, std::span<float> to);
+  double (*to_double)(const char* from);
 };
 
 template <class T>
+double stored_number(const char* from) {
+  T stored;
+  std::memcpy(&stored, from, sizeof(T));
+  if constexpr (std::is_arithmetic_v<T>) return double(stored);
+  return float(stored);
+}
+
+template <class T>
 constexpr NumberType number_type(std::string_view name) {
-  return {name, sizeof(T), [](const char* from, std::span<float> to) {
-            for (float& value : to) {
-              T stored;
-              std::memcpy(&stored, from, sizeof(T));
-              value = float(stored);
-              from += sizeof(T);
-            }
-          }};
+  const auto to_floats = [](const char* from, std::span<float> to) {
+    for (std::size_t i = 0; i < to.size(); ++i)
+      to[i] = float(stored_number<T>(from + i * sizeof(T)));
+  };
+  return {name, sizeof(T), to_floats, stored_number<T>};
 }
 
 /// Whether an array of this shape takes exactly `bytes` bytes. Safe against overflow.

@@ -5,25 +5,6 @@
 namespace texelnet::io {
 namespace {
 
-Tensor tensor_of(std::vector<Index> shape, std::span<const float> values) {
-  return {std::move(shape), {values.begin(), values.end()}};
-}
-
-/// A size of -1 in `shape` stands for any but zero.
-const Tensor& checked(const Safetensors& file, const std::string& name,
-                      std::initializer_list<Index> shape) {
-  const Tensor& tensor = file.tensor(name);
-  const auto fits = [](Index size, Index wanted) {
-    return size > 0 && (wanted < 0 || size == wanted);
-  };
-  if (!std::ranges::equal(tensor.shape, shape, fits) ||
-      !std::ranges::all_of(tensor.values, [](float value) { return std::isfinite(value); })) {
-    throw Error(
-        fmt::format("the tensor {} has the wrong shape, or values that are not finite", name));
-  }
-  return tensor;
-}
-
 void encode_inputs(Safetensors& file, const som::Preparation& steps, const som::Inputs& inputs) {
   encode_names(file, "inputs", inputs.names);
   set_json(file, "from_zero", inputs.from_zero);

@@ -25,6 +25,8 @@ struct Table {
   std::vector<Index> lines;  ///< the line of each row; empty for a binary file
   /// A cell as it was typed; empty for a binary file.
   std::function<std::string_view(Index row, Index position)> typed;
+  /// A number in double precision, where the file has more than `values` can hold.
+  std::function<double(Index row, Index position)> precise;
   Index file_width = 0;  ///< with the empty columns
   /// Lines of nothing but separators are left out. This has the rows before each of them.
   std::vector<Index> gaps;

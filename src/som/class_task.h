@@ -40,7 +40,7 @@ struct PaperRule {
   float first_rate = 0.6F, decay = 0.96F;
   /// Rows of a class that find their winners at once; the updates then follow in row order. 1 is
   /// the sequential schedule.
-  Index block = 256;
+  Index block = 1536;
   /// The paper's kernel instead: a thread for each row, and no order. CUDA only.
   bool racing = false;
 

@@ -73,4 +73,21 @@ TEST_CASE("a chart can be a PNG, and a wrong shape is a wrong call") {
   run_program(folder, "bench matmul --shape 99999").check_refusal(2, {"at most"});
 }
 
+TEST_CASE("bench som and bench gng check and time the paths that run here") {
+  const test::Scratch folder;
+  const auto maps =
+      test::run_program(folder, "bench som --shape 500x6x5x4 --budget 0.01 --only cpu --json")
+          .json();
+  REQUIRE_EQ(maps.at("results").size(), 2);
+  CHECK_GT(maps.at("results").at(1).at("seconds").get<double>(), 0);
+  const auto gas =
+      test::run_program(
+          folder,
+          "bench gng --nodes 50 --streams 2 --batch-nodes 100 --budget 0.01 --only cpu --json")
+          .json();
+  REQUIRE_EQ(gas.at("results").size(), 6);
+  for (const auto& row : gas.at("results")) CHECK_GT(row.at("signals_a_second").get<double>(), 0);
+  CHECK_EQ(gas.at("others").size(), 2);
+}
+
 }  // namespace texelnet::cli

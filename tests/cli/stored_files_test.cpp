@@ -23,13 +23,17 @@ TEST_CASE("a model and a checkpoint of format version 1 open") {
 TEST_CASE("a map and a classifier of format version 1 open") {
   const test::Scratch folder;
   copy(test::source_folder() / "tests/fixtures/stored", folder.path());
-  const auto mapped = test::run_program(folder, "som map som-1.safetensors xor.csv -o out.csv --json").json();
+  const auto mapped =
+      test::run_program(folder, "som map som-1.safetensors xor.csv -o out.csv --json").json();
   CHECK_EQ(mapped.at("quantization_error"), 0);
   const io::Table out = io::read_table(folder / "out.csv");
   for (Index row = 0; row < 4; ++row) {
     CHECK_EQ(out.label(row, out.column("label")), row % 3 == 0 ? "low" : "high");
   }
-  CHECK_EQ(test::run_program(folder, "kohonen test kohonen-1.safetensors xor.csv --json").json().at("accuracy"), 1);
+  CHECK_EQ(test::run_program(folder, "kohonen test kohonen-1.safetensors xor.csv --json")
+               .json()
+               .at("accuracy"),
+           1);
 }
 
 }  // namespace texelnet::cli

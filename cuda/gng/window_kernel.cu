@@ -1,0 +1,229 @@
+// Fritzke's algorithm, exactly, hundreds of signals at a time. A block guesses their winners from
+// the graph as it stands, works out what would follow (window.cuh), checks each guess against the
+// graph as it would be by then, and commits the signals before the first wrong one.
+
+#include "cuda/gng/warp_tree.cuh"
+#include "cuda/gng/window.cuh"
+
+namespace texelnet::cuda {
+namespace {
+
+constexpr int warps = block_threads / warp_size;
+
+struct Shared {
+  Window window;
+  WarpTree tree;
+  StreamJob job;
+  unsigned drift;  ///< the bits of the greatest squared distance that a node moves in the window
+};
+
+/// The stages of one window. A barrier must follow each.
+struct Stages {
+  const gng::Rule& rule;
+  const gng::SlotView& slots;
+  Window& window;
+  WarpTree& tree;
+  unsigned& drift;
+
+  __device__ float4& cell(int node) const { return reinterpret_cast<float4*>(slots.cells)[node]; }
+
+  /// A warp owns a signal.
+  __device__ void guess(int count) const {
+    for (int time = threadIdx.x / warp_size; time < count; time += warps) {
+      const Winners winners = tree.nearest(window.signals[time]);
+      if (lane_id() < 2) {
+        window.guess(time, Window::Role(lane_id()),
+                     gng::node_of(lane_id() == 0 ? winners.first : winners.second));
+      }
+    }
+  }
+
+  /// A thread owns a signal. The window ends before a node could run out of links, and after one
+  /// has lost its last.
+  __device__ void find_neighbours(int count) const {
+    const int time = threadIdx.x % Window::max_signals;
+    if (time >= count) return;
+    const int first = window.winner(time, Window::first),
+              second = window.winner(time, Window::second);
+    if (threadIdx.x >= Window::max_signals) {
+      for (const int node : {first, second}) {
+        int links = slots.degrees[node];
+        window.for_each_pair(node, time + 1, [&](int, Window::Role, int) { ++links; });
+        if (links > slots.width) window.end_at(time);
+      }
+      return;
+    }
+    window.for_each_edge(rule, slots, first, time, [&](int other, int age) {
+      const bool expires = age == rule.max_age && other != second;
+      window.add_neighbour(time, expires ? Window::expiring_neighbour : Window::neighbour, other);
+      if (!expires) return;
+      int edges = 0;
+      window.for_each_edge(rule, slots, other, time, [&](int, int) { ++edges; });
+      if (edges == 1) window.end_at(time + 1);
+    });
+  }
+
+  /// A thread owns an event. The boxes grow to hold every place that a node passes through.
+  __device__ void trace(int count) const {
+    float furthest = 0;
+    for (int number = threadIdx.x; number < window.event_count(); number += block_threads) {
+      const Window::Event event = window.event(number);
+      const float4 from = cell(event.node);
+      if (number < 2 * count) {
+        const float4 then = window.position(rule, event.node, from, event.time());
+        (&window.squares[0].x)[number] = squared_distance(window.signals[event.time()], then);
+      }
+      if (event.role() == Window::second) continue;
+      const float4 to = window.position(rule, event.node, from, event.time() + 1);
+      tree.enclose(event.node, to);
+      furthest = fmaxf(furthest, squared_distance(from, to));
+    }
+    const unsigned bits = ~warp_least(~__float_as_uint(furthest));
+    if (lane_id() == 0) atomicMax(&drift, bits);
+  }
+
+  /// A warp owns a signal, and looks for a node that would beat its second winner.
+  __device__ void verify() const {
+    const float slack = sqrtf(__uint_as_float(drift));
+    for (int time = threadIdx.x / warp_size;; time += warps) {
+      if (time >= __shfl_sync(all_lanes, lane_id() == 0 ? window.end_at(INT_MAX) : 0, 0)) return;
+      const int first = window.winner(time, Window::first),
+                second = window.winner(time, Window::second);
+      const float4 signal = window.signals[time];
+      const float2 squares = window.squares[time];
+      const Key bar = gng::make_key(squares.y, second);
+      const float reach = 1.001F * (sqrtf(squares.y) + slack) + 1e-18F;
+      bool wrong = gng::make_key(squares.x, first) > bar;
+      tree.for_each_near(signal, squares.y, [&](float4 place) {
+        const int node = __float_as_int(place.w);
+        if (node == first || node == second || squared_distance(signal, place) > reach * reach)
+          return;
+        wrong |= gng::make_key(squared_distance(signal, window.position(rule, node, place, time)),
+                               node) < bar;
+      });
+      if (wrong) window.end_at(time);
+    }
+  }
+
+  /// The thread of a node's last event owns the node. Wins are counted after the next barrier,
+  /// since the ages here still need the old ones.
+  __device__ void commit(int end) const {
+    for (int number = threadIdx.x; number < window.event_count(); number += block_threads) {
+      const Window::Event event = window.event(number);
+      bool is_last = event.time() < end, relinks = false;
+      window.for_each_event(event.node, end, [&](Window::Event other) {
+        is_last &= other.order <= event.order;
+        relinks |= other.role() != Window::neighbour;
+      });
+      if (!is_last) continue;
+      tree.store(event.node,
+                 cell(event.node) = window.position(rule, event.node, cell(event.node), end));
+      if (relinks) relink(event.node, end);
+    }
+  }
+
+  __device__ void relink(int node, int end) const {
+    window.for_each_in_order(node, end, [&](Window::Event event) {
+      if (event.role() != Window::first) return;
+      const float2 squares = window.squares[event.time()];
+      slots.errors[node] += window.gains[event.time()] * squares.x;
+      slots.utilities[node] += window.gains[event.time()] * (squares.y - squares.x);
+    });
+    const auto wins = [&](int of) { return slots.wins[of] + window.wins(of, -1, end); };
+    const unsigned own_wins = wins(node);
+    int degree = 0;
+    window.for_each_edge(rule, slots, node, end, [&](int other, int age) {
+      slots.links_of(node)[degree++] = {other, own_wins + wins(other) - age};
+    });
+    slots.degrees[node] = degree;
+    if (degree > 0) return;
+    atomicSub(&slots.counts->live, 1);
+    slots.vacate(node, tree);
+  }
+
+  /// Returns the signals that were learnt: none only if a node has no room for another link.
+  __device__ int run(int count) const {
+    guess(count);
+    __syncthreads();
+    find_neighbours(count);
+    __syncthreads();
+    trace(count);
+    __syncthreads();
+    verify();
+    __syncthreads();
+    const int end = window.end();
+    if (end == 0) return __syncthreads_or(threadIdx.x == 0 && learn_one());
+    commit(end);
+    __syncthreads();
+    if (int(threadIdx.x) < end)
+      atomicAdd(&slots.wins[window.winner(threadIdx.x, Window::first)], 1);
+    __syncthreads();
+    return end;
+  }
+
+  /// The first guess is always right, even if its events did not fit.
+  __device__ bool learn_one() const {
+    const Winners winners{gng::make_key(window.squares[0].x, window.winner(0, Window::first)),
+                          gng::make_key(window.squares[0].y, window.winner(0, Window::second))};
+    if (!slots.has_room(winners)) return false;
+    slots.adapt(rule, &window.signals[0].x, winners, window.gains[0], tree);
+    return true;
+  }
+};
+
+__global__ void __launch_bounds__(block_threads)
+    window_kernel(const __grid_constant__ gng::Rule rule, gng::Decay decay, const StreamJob* jobs) {
+  extern __shared__ __align__(16) char memory[];
+  auto& [window, tree, job, drift] = *reinterpret_cast<Shared*>(memory);
+  if (threadIdx.x == 0) job = jobs[blockIdx.x];
+  __syncthreads();
+  const gng::SlotView& slots = job.slots;
+  const Stages stages{rule, slots, window, tree, drift};
+
+  Index now = slots.counts->signals, stale_at = now;
+  for (int size = warps; now < job.end;) {
+    const int live = slots.counts->live;
+    if (now >= stale_at || tree.is_worn()) {
+      tree.build(slots, job.tree);
+      stale_at = now + 1000 + Index(100) * live;
+    }
+    const bool growing = live < rule.max_nodes || rule.utility_ratio > 0;
+    const int count = int(
+        min(min(job.end - now, quiet_signals(rule, decay, growing, now)), Index(min(size, live))));
+    window.clear(count);
+    if (int(threadIdx.x) < count) {
+      const Index number = now + threadIdx.x;
+      window.signals[threadIdx.x] =
+          reinterpret_cast<const float4*>(job.points)[rule.point(number, job.point_count)];
+      window.gains[threadIdx.x] = decay.gain(number);
+    }
+    if (threadIdx.x == 0) drift = 0;
+    __syncthreads();
+    const int learnt = stages.run(count);
+    if (learnt == 0) break;
+    // A window that ends early has wasted the rest, so the next is nearer to what was learnt.
+    if (learnt < count) size = round_up((size + learnt) / 2 + 1, warps);
+    if (learnt == size) size = 2 * size;
+    size = min(size, Window::max_signals);
+    keep_time(rule, decay, slots, now += learnt, tree);
+  }
+  __syncthreads();
+  if (threadIdx.x == 0) slots.counts->signals = now;
+}
+
+}  // namespace
+
+bool prepare_windows(const Device& device) {
+  if (Index(sizeof(Shared)) + 1024 > device.max_shared_bytes()) return false;
+  check(cudaFuncSetAttribute(window_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             sizeof(Shared)));
+  return true;
+}
+
+void learn_by_windows(const Device& device, const gng::Rule& rule, const StreamJob* jobs,
+                      int count) {
+  launch(device, window_kernel, {unsigned(count), block_threads, sizeof(Shared)}, rule,
+         gng::Decay(rule.beta), jobs);
+}
+
+}  // namespace texelnet::cuda

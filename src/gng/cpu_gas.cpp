@@ -1,0 +1,179 @@
+#include <optional>
+#include <utility>
+
+#include "gng/cpu_parts.h"
+#include "gng/slots.h"
+
+namespace texelnet::gng::cpu {
+namespace {
+
+constexpr int first_width = 16;
+
+/// Finds the greatest error and the lowest free slot without looking at every node.
+class Ledger {
+ public:
+  explicit Ledger(const SlotView& slots, int capacity)
+      : slots_(slots), capacity_(capacity), greatest_(divide_up(capacity, group), no_key) {}
+
+  void changed(int node) { greatest_[node / group] = no_key; }
+
+  void rose(int node) {
+    greatest_[node / group] = std::max(greatest_[node / group], slots_.error_key(node));
+  }
+
+  void freed(int node) {
+    changed(node);
+    first_free_ = std::min(first_free_, node);
+  }
+
+  int worst() {
+    Key most = 0;
+    for (int first = 0; first < slots_.counts->used; first += group) {
+      Key& kept = greatest_[first / group];
+      if (kept == no_key) {
+        kept = 0;
+        for (int node = first; node < std::min(first + group, capacity_); ++node) {
+          if (slots_.degrees[node] > 0) kept = std::max(kept, slots_.error_key(node));
+        }
+      }
+      most = std::max(most, kept);
+    }
+    return ~node_of(most);
+  }
+
+  int idlest() const {
+    Key least = no_key;
+    for (int node = 0; node < slots_.counts->used; ++node) {
+      if (slots_.degrees[node] > 0) least = std::min(least, make_key(slots_.utilities[node], node));
+    }
+    return node_of(least);
+  }
+
+  int free_slot() {
+    while (slots_.degrees[first_free_] > 0) ++first_free_;
+    return first_free_;
+  }
+
+ private:
+  static constexpr int group = 128;
+
+  SlotView slots_;
+  int capacity_, first_free_ = 0;
+  std::vector<Key> greatest_;  ///< of each group of slots; `no_key` if it must be found again
+};
+
+/// One stretch of signals with one finder.
+template <class Finder>
+class Stretch {
+ public:
+  Stretch(const Rule& rule, Slots& slots, Finder finder)
+      : rule_(rule),
+        slots_(slots.view()),
+        finder_(std::move(finder)),
+        ledger_(slots_, slots.capacity()) {}
+
+  /// Stops early, and returns false, if a node has no room for another link.
+  bool run(const Points& points, Index end) {
+    const Decay decay(rule_.beta);
+    const auto signal = [&](Index number) {
+      return &points.values(rule_.point(number, points.count()), 0);
+    };
+    Index& now = slots_.counts->signals;
+    end = std::min(
+        {end, round_up(now + 1, decay.period), now + 1000 + Index{100} * slots_.counts->live});
+    for (const float* next = signal(now); now < end && !finder_.is_worn();) {
+      const float* point = std::exchange(next, signal(now + 1));
+      __builtin_prefetch(next);
+      const float gain = decay.gain(now);
+      const Winners winners = finder_.nearest(point);
+      if (!slots_.has_room(winners)) return false;
+      slots_.adapt(rule_, point, winners, gain, *this);
+      ledger_.rose(node_of(winners.first));
+      if (++now % rule_.lambda == 0) grow();
+      if (now == end && now % decay.period == 0) shrink(decay.shrink);
+    }
+    return true;
+  }
+
+  void moved(int node) { finder_.moved(node); }
+  void added(int node, int near) { finder_.added(node, near); }
+  void removed(int node) {
+    finder_.removed(node);
+    ledger_.freed(node);
+  }
+
+ private:
+  void grow() {
+    const auto is_full = [&] { return slots_.counts->live >= rule_.max_nodes; };
+    if (is_full() && rule_.utility_ratio > 0)
+      slots_.retire(rule_, ledger_.worst(), ledger_.idlest(), *this);
+    if (is_full()) return;
+    const int fresh = ledger_.free_slot();
+    slots_.insert(rule_, ledger_.worst(), fresh, *this);
+    for (const int node : {fresh, slots_.links_of(fresh)[0].node, slots_.links_of(fresh)[1].node}) {
+      ledger_.changed(node);
+    }
+  }
+
+  void shrink(float factor) const {
+    for (int node = 0; node < slots_.counts->used; ++node) {
+      slots_.errors[node] *= factor;
+      slots_.utilities[node] *= factor;
+    }
+  }
+
+  const Rule& rule_;
+  SlotView slots_;
+  Finder finder_;
+  Ledger ledger_;
+};
+
+/// Each stream belongs to one thread.
+class CpuGas final : public Gas {
+ public:
+  CpuGas(const Rule& rule, Search search, Index streams)
+      : rule_(rule), search_(search), streams_(streams) {}
+
+  void load(Index stream, const Graph& graph) override {
+    streams_[stream].slots.emplace(graph, rule_.max_nodes, first_width);
+  }
+  void show(Index stream, const Points& points) override { streams_[stream].points = &points; }
+  Graph graph(Index stream) override { return streams_[stream].slots->graph(); }
+
+  void step(std::span<const Index> signals) override {
+#pragma omp parallel for schedule(dynamic) if (signals.size() > 1)
+    for (Index i = 0; i < std::ssize(signals); ++i) {
+      if (signals[i] > 0) learn(*streams_[i].slots, *streams_[i].points, signals[i]);
+    }
+  }
+
+ private:
+  void learn(Slots& slots, const Points& points, Index signals) const {
+    for (const Index end = slots.counts.signals + signals; slots.counts.signals < end;) {
+      const float* cells = slots.cells.data();
+      const bool had_room =
+          search_ == Search::indexed && slots.dimensions <= 3
+              ? Stretch(rule_, slots, BoxTree(cells, slots.capacity())).run(points, end)
+              : Stretch(rule_, slots, Scan(cells, slots.capacity(), slots.dimensions))
+                    .run(points, end);
+      if (!had_room) slots = Slots(slots.graph(), rule_.max_nodes, 2 * slots.width);
+    }
+  }
+
+  struct Stream {
+    std::optional<Slots> slots;
+    const Points* points = nullptr;
+  };
+
+  Rule rule_;
+  Search search_;
+  std::vector<Stream> streams_;
+};
+
+}  // namespace
+
+std::unique_ptr<Gas> make_gas(const Rule& rule, Search search, Index streams) {
+  return std::make_unique<CpuGas>(rule, search, streams);
+}
+
+}  // namespace texelnet::gng::cpu

@@ -1,0 +1,128 @@
+#include "gng/tracking.h"
+
+#include <future>
+#include <utility>
+
+namespace texelnet::gng {
+namespace {
+
+/// A frame on its way through the three stages.
+struct Item {
+  Cloud cloud;
+  Points points;
+  Graph graph;
+};
+
+struct Lane {
+  Stream* stream;
+  Frame frame;
+  Graph graph;
+  bool ended = false;
+  std::optional<Item> read, learning, finished;
+
+  void read_next() {
+    if (ended) return;
+    std::optional<Cloud> cloud = stream->next();
+    ended = !cloud;
+    if (ended) return;
+    Item item;
+    item.cloud = *std::move(cloud);
+    if (!item.cloud.points.empty()) {
+      if (frame.origin.empty()) frame = Frame::around(item.cloud);
+      item.points = frame.enter(item.cloud);
+    }
+    read = std::move(item);
+  }
+
+  void hand_over(const Rule& rule) {
+    if (std::optional<Item> item = std::exchange(finished, {})) {
+      stream->learnt(item->cloud, item->points, {std::move(item->graph), frame, rule});
+    }
+  }
+
+  void serve(const Rule& rule) {
+    try {
+      hand_over(rule);
+      read_next();
+    } catch (const std::exception& error) {
+      if (stream->failure.empty()) stream->failure = error.what();
+      ended = true;
+    }
+  }
+};
+
+void serve_all(std::vector<Lane>& lanes, const Rule& rule) {
+#pragma omp parallel for schedule(dynamic) if (lanes.size() > 1)
+  for (Lane& lane : lanes) lane.serve(rule);
+}
+
+void learn(Gas& gas, std::vector<Lane>& lanes, const Rule& rule, Index budget) {
+  std::vector<Index> signals(lanes.size());
+  for (Index i = 0; i < std::ssize(lanes); ++i) {
+    Lane& lane = lanes[i];
+    if (!lane.learning || lane.learning->points.count() == 0) continue;
+    if (lane.graph.nodes.count() == 0) {
+      lane.graph = first_graph(lane.learning->points, rule.seed);
+      if (lane.graph.nodes.count() == 0) continue;
+      gas.load(i, lane.graph);
+      signals[i] = Index{rule.max_nodes} * rule.lambda;
+    }
+    gas.show(i, lane.learning->points);
+    signals[i] += budget;
+  }
+  gas.step(signals);
+  for (Index i = 0; i < std::ssize(lanes); ++i) {
+    if (signals[i] > 0) lanes[i].graph = gas.graph(i);
+    if (lanes[i].learning) lanes[i].learning->graph = lanes[i].graph;
+  }
+}
+
+void feed(const OpenBackend& open, std::vector<Lane> lanes, const Rule& rule, Search search,
+          Index signals) {
+  const std::unique_ptr<Backend> backend = open();
+  const std::unique_ptr<Gas> gas = backend->make_gas(rule, search, std::ssize(lanes));
+  for (bool busy = true; busy;) {
+    std::future<void> served = std::async(std::launch::async, [&] { serve_all(lanes, rule); });
+    learn(*gas, lanes, rule, signals);
+    served.get();
+    busy = false;
+    for (Lane& lane : lanes) {
+      lane.finished = std::exchange(lane.learning, std::exchange(lane.read, {}));
+      busy |= lane.finished || lane.learning;
+    }
+  }
+}
+
+}  // namespace
+
+double share_on_pixels(const Model& model, const Cloud& pixels) {
+  const Matrix<double> nodes = model.frame.leave(model.graph.nodes.values);
+  if (nodes.empty() || nodes.columns() != 2) return 0;
+  const auto pixel = [&](Index i) { return std::pair(pixels.points(i, 1), pixels.points(i, 0)); };
+  Index inside = 0;
+  for (Index node = 0; node < nodes.rows(); ++node) {
+    const std::pair wanted(std::round(nodes(node, 1)), std::round(nodes(node, 0)));
+    Index low = 0;
+    for (Index high = pixels.points.rows(); high - low > 1;) {
+      const Index middle = (low + high) / 2;
+      (pixel(middle) <= wanted ? low : high) = middle;
+    }
+    inside += Index(pixel(low) == wanted);
+  }
+  return double(inside) / double(nodes.rows());
+}
+
+void track(std::span<Stream* const> streams, std::span<const OpenBackend> devices, const Rule& rule,
+           Search search, Index signals) {
+  std::vector<std::future<void>> feeders;
+  for (std::size_t device = 0; device < std::min(devices.size(), streams.size()); ++device) {
+    std::vector<Lane> lanes;
+    for (std::size_t i = device; i < streams.size(); i += devices.size())
+      lanes.push_back({streams[i]});
+    feeders.push_back(std::async(std::launch::async, feed, devices[device], std::move(lanes), rule,
+                                 search, signals));
+  }
+  for (std::future<void>& feeder : feeders) feeder.get();
+}
+
+}  // namespace texelnet::gng

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "gng/backend.h"
+
+namespace texelnet::gng {
+
+/// GNG-U, which lets a graph follow input that jumps, and its signals for each node and frame.
+constexpr Rule tracking_rule{
+    .max_nodes = 1000, .lambda = 50, .beta = Rule::usual_beta(1000), .utility_ratio = 3};
+constexpr Index tracking_signals = 20;
+
+/// The share of the nodes whose nearest pixel is among `pixels`, which come row by row.
+double share_on_pixels(const Model& model, const Cloud& pixels);
+
+/// A sequence of frames, and whoever wants its graphs. Both calls come from any thread, in order;
+/// `next` may run up to two frames ahead of `learnt`.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  /// Nothing after the last frame.
+  virtual std::optional<Cloud> next() = 0;
+
+  /// The model has no nodes until a frame has had two different points. A frame with no points
+  /// leaves it as it was.
+  virtual void learnt(const Cloud& frame, const Points& points, const Model& model) = 0;
+
+  /// What either call threw. The stream then ends, and the others go on.
+  std::string failure;
+};
+
+/// Opens a device on the thread that will feed it.
+using OpenBackend = std::function<std::unique_ptr<Backend>()>;
+
+/// Adapts a graph for each stream to each of its frames, with `signals` signals; its first frame
+/// gets enough more to grow it. Streams are dealt out to the devices in turn, which changes no
+/// graph. Frames are read, and graphs handed over, while the devices learn.
+void track(std::span<Stream* const> streams, std::span<const OpenBackend> devices, const Rule& rule,
+           Search search, Index signals);
+
+}  // namespace texelnet::gng
