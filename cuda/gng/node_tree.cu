@@ -10,7 +10,7 @@ namespace {
 
 constexpr int leaf_size = 8;
 
-/// A complete binary tree over the nodes in Morton order. Box 1 is the root, the children of box i
+/// A complete binary tree over the nodes in Hilbert order. Box 1 is the root, the children of box i
 /// are 2i and 2i + 1, and box `leaves + k` holds leaf k.
 struct Tree {
   float4 *places, *boxes;
@@ -104,10 +104,10 @@ void sort_by_place(const Device& device, DevicePoints points, Sorter& sorter) {
   const int dimensions = std::min(points.dimensions, 3);
   for_each(device, points.count,
            [=, keys = sorter.keys(), values = sorter.values()] __device__(Index i) {
-             keys[i] = gng::morton_code(points[int(i)], dimensions, gng::BatchEngine::point_bits);
+             keys[i] = gng::hilbert_code(points[int(i)], dimensions, gng::BatchEngine::point_bits);
              values[i] = int(i);
            });
-  sorter.sort(points.count, dimensions * gng::BatchEngine::point_bits);
+  sorter.sort(points.count, std::max(dimensions, 2) * gng::BatchEngine::point_bits);
 }
 
 NodeTree::NodeTree(const Device& device, int capacity)

@@ -34,7 +34,7 @@ class Sorter {
   int current_ = 0;
 };
 
-/// Leaves the numbers of the points in the sorter's values, by their Morton codes.
+/// Leaves the numbers of the points in the sorter's values, by their Hilbert codes.
 void sort_by_place(const Device& device, DevicePoints points, Sorter& sorter);
 
 /// Finds the two nearest nodes for many points at once, a thread for each.

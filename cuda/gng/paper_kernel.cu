@@ -11,7 +11,7 @@ struct NoIndex {
 
 /// The scheme of Orts-Escolano and others. A block owns a graph, and its threads the nodes. One
 /// reduction finds both winners, and one thread then moves them.
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, 1)
     paper_kernel(gng::Rule rule, gng::Decay decay, const StreamJob* jobs) {
   __shared__ Key firsts[block_threads / warp_size], seconds[block_threads / warp_size];
   const StreamJob job = jobs[blockIdx.x];

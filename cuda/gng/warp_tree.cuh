@@ -2,7 +2,7 @@
 
 #include "cuda/gng/block_steps.cuh"
 #include "cuda/gng/boxes.cuh"
-#include "gng/batch.h"
+#include "gng/hilbert.h"
 
 namespace texelnet::cuda {
 
@@ -44,7 +44,7 @@ class WarpTree {
       float place[3];
       for (int axis = 0; axis < 3; ++axis)
         place[axis] = 2 * (slots.position(slot)[axis] - low[axis]) / side - 1;
-      memory.keys[slot] = gng::morton_code(place, 3, 13) << 24 | slot;
+      memory.keys[slot] = gng::hilbert_code(place, slots.dimensions, 13) << 24 | slot;
     }
     sort(memory.keys, size);
     for (int i = threadIdx.x; i < TreeMemory::boxes_for(leaves_); i += block_threads)

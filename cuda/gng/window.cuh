@@ -4,6 +4,14 @@
 
 namespace texelnet::cuda {
 
+/// `degree` if there is none. It never stops early, so that its loads can overlap.
+__device__ inline int find_link(const gng::Link* links, int degree, int other) {
+  int found = degree;
+#pragma unroll 4
+  for (int i = 0; i < degree; ++i) found = links[i].node == other ? i : found;
+  return found;
+}
+
 /// A guess at what the next signals will do, in shared memory.
 ///
 /// Given the two winners of each signal, an edge's history follows from counting wins, and a node's
@@ -28,6 +36,7 @@ class Window {
   float4 signals[max_signals];
   float2 squares[max_signals];  ///< to the two winners, where they will be by then
   float gains[max_signals];
+  bool expiries[max_signals];  ///< whether an edge of the first winner expires
 
   /// By the whole block.
   __device__ void clear(int count) {
@@ -107,11 +116,10 @@ class Window {
     return place;
   }
 
-  /// `visit(other, age)` for the edges that a node will have. It may overwrite the node's links,
-  /// from the first on.
+  /// `visit(other, age)` for the edges that a node will have; `parts` threads share them out.
   template <class Visit>
   __device__ void for_each_edge(const gng::Rule& rule, const gng::SlotView& slots, int node,
-                                int before, Visit visit) const {
+                                int before, int part, int parts, Visit visit) const {
     const gng::Link* links = slots.links_of(node);
     const int degree = slots.degrees[node];
     const auto last_joined = [&](int other) {
@@ -124,15 +132,14 @@ class Window {
       age += wins(node, joined, before) + wins(other, joined, before);
       if (age <= rule.max_age) visit(other, age);
     };
-    for (int i = 0; i < degree; ++i) {
+    for (int i = part; i < degree; i += parts) {
       const gng::Link old = links[i];
       const int joined = last_joined(old.node);
       offer(old.node, joined, joined < 0 ? slots.age(node, old) : 0);
     }
     for_each_pair(node, before, [&](int time, Role, int other) {
-      bool is_new = last_joined(other) == time;
-      for (int i = 0; i < degree && is_new; ++i) is_new = links[i].node != other;
-      if (is_new) offer(other, time, 0);
+      if ((time & (parts - 1)) != part || last_joined(other) != time) return;
+      if (find_link(links, degree, other) == degree) offer(other, time, 0);
     });
   }
 

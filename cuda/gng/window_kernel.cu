@@ -38,29 +38,38 @@ struct Stages {
     }
   }
 
-  /// A thread owns a signal. The window ends before a node could run out of links, and after one
-  /// has lost its last.
+  /// As many threads own a signal as there are to spare. The window ends before a node could run
+  /// out of links, and after one has lost its last.
   __device__ void find_neighbours(int count) const {
-    const int time = threadIdx.x % Window::max_signals;
+    const int parts = min(1 << (31 - __clz(block_threads / count)), 16);
+    const int time = threadIdx.x / parts, part = threadIdx.x % parts;
     if (time >= count) return;
     const int first = window.winner(time, Window::first),
               second = window.winner(time, Window::second);
-    if (threadIdx.x >= Window::max_signals) {
-      for (const int node : {first, second}) {
-        int links = slots.degrees[node];
-        window.for_each_pair(node, time + 1, [&](int, Window::Role, int) { ++links; });
-        if (links > slots.width) window.end_at(time);
-      }
-      return;
+    if (part < 2) {
+      const int node = part == 0 ? first : second;
+      int links = slots.degrees[node];
+      window.for_each_pair(node, time + 1, [&](int, Window::Role, int) { ++links; });
+      if (links > slots.width) window.end_at(time);
     }
-    window.for_each_edge(rule, slots, first, time, [&](int other, int age) {
+    window.for_each_edge(rule, slots, first, time, part, parts, [&](int other, int age) {
       const bool expires = age == rule.max_age && other != second;
       window.add_neighbour(time, expires ? Window::expiring_neighbour : Window::neighbour, other);
       if (!expires) return;
-      int edges = 0;
-      window.for_each_edge(rule, slots, other, time, [&](int, int) { ++edges; });
-      if (edges == 1) window.end_at(time + 1);
+      window.expiries[time] = true;
+      if (may_be_left_alone(other, first, time)) window.end_at(time + 1);
     });
+  }
+
+  /// Not if it has another edge now that cannot have expired by then.
+  __device__ bool may_be_left_alone(int node, int leaving, int time) const {
+    const int own_wins = window.wins(node, -1, time);
+    for (int i = 0; i < slots.degrees[node]; ++i) {
+      const gng::Link link = slots.links_of(node)[i];
+      const int age = slots.age(node, link) + own_wins + window.wins(link.node, -1, time);
+      if (link.node != leaving && age <= rule.max_age) return false;
+    }
+    return true;
   }
 
   /// A thread owns an event. The boxes grow to hold every place that a node passes through.
@@ -105,35 +114,51 @@ struct Stages {
     }
   }
 
-  /// The thread of a node's last event owns the node. Wins are counted after the next barrier,
-  /// since the ages here still need the old ones.
+  /// The thread of a node's last move owns its position, and that of its last other event its
+  /// links. Wins are counted after the next barrier, since the stamps here still need the old ones.
   __device__ void commit(int end) const {
     for (int number = threadIdx.x; number < window.event_count(); number += block_threads) {
       const Window::Event event = window.event(number);
-      bool is_last = event.time() < end, relinks = false;
+      if (event.time() >= end) continue;
+      bool moves = event.role() != Window::second, relinks = event.role() != Window::neighbour;
       window.for_each_event(event.node, end, [&](Window::Event other) {
-        is_last &= other.order <= event.order;
-        relinks |= other.role() != Window::neighbour;
+        moves &= other.order <= event.order || other.role() == Window::second;
+        relinks &= other.order <= event.order || other.role() == Window::neighbour;
       });
-      if (!is_last) continue;
-      tree.store(event.node,
-                 cell(event.node) = window.position(rule, event.node, cell(event.node), end));
+      if (moves)
+        tree.store(event.node,
+                   cell(event.node) = window.position(rule, event.node, cell(event.node), end));
       if (relinks) relink(event.node, end);
     }
   }
 
+  /// A node that is left alone has just expired as a neighbour, so this thread has moved it too.
   __device__ void relink(int node, int end) const {
+    gng::Link* links = slots.links_of(node);
+    int degree = slots.degrees[node];
     window.for_each_in_order(node, end, [&](Window::Event event) {
-      if (event.role() != Window::first) return;
-      const float2 squares = window.squares[event.time()];
-      slots.errors[node] += window.gains[event.time()] * squares.x;
-      slots.utilities[node] += window.gains[event.time()] * (squares.y - squares.x);
-    });
-    const auto wins = [&](int of) { return slots.wins[of] + window.wins(of, -1, end); };
-    const unsigned own_wins = wins(node);
-    int degree = 0;
-    window.for_each_edge(rule, slots, node, end, [&](int other, int age) {
-      slots.links_of(node)[degree++] = {other, own_wins + wins(other) - age};
+      const int time = event.time();
+      if (event.role() == Window::neighbour) return;
+      const bool won = event.role() == Window::first;
+      const int other = window.winner(time, won ? Window::second : Window::first);
+      const int at = find_link(links, degree, other);
+      if (event.role() == Window::expiring_neighbour) {
+        links[at] = links[--degree];
+        return;
+      }
+      const auto wins = [&](int of) { return slots.wins[of] + window.wins(of, -1, time + 1); };
+      links[at] = {other, wins(node) + wins(other)};
+      degree += at == degree;
+      if (!won) return;
+      const float2 squares = window.squares[time];
+      slots.errors[node] += window.gains[time] * squares.x;
+      slots.utilities[node] += window.gains[time] * (squares.y - squares.x);
+      for (int i = window.expiries[time] ? degree - 1 : -1; i >= 0; --i) {
+        window.for_each_event(links[i].node, time + 1, [&](Window::Event of_other) {
+          if (of_other.time() == time && of_other.role() == Window::expiring_neighbour)
+            links[i] = links[--degree];
+        });
+      }
     });
     slots.degrees[node] = degree;
     if (degree > 0) return;
@@ -171,7 +196,7 @@ struct Stages {
   }
 };
 
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, 1)
     window_kernel(const __grid_constant__ gng::Rule rule, gng::Decay decay, const StreamJob* jobs) {
   extern __shared__ __align__(16) char memory[];
   auto& [window, tree, job, drift] = *reinterpret_cast<Shared*>(memory);
@@ -196,6 +221,7 @@ __global__ void __launch_bounds__(block_threads)
       window.signals[threadIdx.x] =
           reinterpret_cast<const float4*>(job.points)[rule.point(number, job.point_count)];
       window.gains[threadIdx.x] = decay.gain(number);
+      window.expiries[threadIdx.x] = false;
     }
     if (threadIdx.x == 0) drift = 0;
     __syncthreads();

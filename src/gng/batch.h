@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gng/graph.h"
+#include "gng/hilbert.h"
 
 namespace texelnet::gng {
 
@@ -38,22 +39,9 @@ struct Cell {
   }
 };
 
-/// Interleaves the bits of a place in the cube from -1 to 1, so that near places mostly sort
-/// together.
-TEXELNET_PORTABLE inline Key morton_code(const float* place, int dimensions, int bits) {
-  unsigned cells[3] = {0, 0, 0};
-  for (int i = 0; i < dimensions; ++i) {
-    cells[i] = unsigned(fminf(fmaxf(0.5F * place[i] + 0.5F, 0), 0.999999F) * float(1 << bits));
-  }
-  Key code = 0;
-  for (int bit = bits - 1; bit >= 0; --bit) {
-    for (int i = 0; i < dimensions; ++i) code = code << 1U | (cells[i] >> bit & 1U);
-  }
-  return code;
-}
-
-/// Points and nodes on a device, for batch mode. The points are in the order of their Morton codes,
-/// over at most three dimensions and 16 bits each, so that every n-th of them is an even sample.
+/// Points and nodes on a device, for batch mode. The points are in the order of their Hilbert
+/// codes, over at most three dimensions and 16 bits each, so that every n-th of them is an even
+/// sample.
 class BatchEngine {
  public:
   static constexpr int point_bits = 16;

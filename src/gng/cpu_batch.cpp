@@ -5,12 +5,12 @@
 namespace texelnet::gng::cpu {
 namespace {
 
-Points in_morton_order(const Points& points) {
+Points in_hilbert_order(const Points& points) {
   std::vector<std::pair<Key, int>> order(points.count());
 #pragma omp parallel for
   for (int i = 0; i < points.count(); ++i) {
     order[i] = {
-        morton_code(&points.values(i, 0), std::min(points.dimensions, 3), BatchEngine::point_bits),
+        hilbert_code(&points.values(i, 0), std::min(points.dimensions, 3), BatchEngine::point_bits),
         i};
   }
   std::ranges::sort(order);
@@ -24,7 +24,7 @@ Points in_morton_order(const Points& points) {
 class CpuBatch final : public BatchEngine {
  public:
   CpuBatch(const Points& points, const Points& nodes, int max_nodes)
-      : points_(in_morton_order(points)),
+      : points_(in_hilbert_order(points)),
         nodes_(max_nodes, nodes.values.columns()),
         count_(nodes.count()) {
     copy(nodes.values, nodes_.view().row_range(0, count_));

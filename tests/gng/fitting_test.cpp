@@ -26,7 +26,7 @@ struct Jumps final : Stream {
     if (read == frames) return {};
     Cloud cloud{{++read == 2 ? 0 : 900, 2}};
     for (Index i = 0; i < cloud.points.rows(); ++i) {
-      cloud.points(i, 0) = double(i % 30 + Index{25} * read);
+      cloud.points(i, 0) = double(i % 30 + Index{10} * read);
       cloud.points(i, 1) = double(Index{i / 30});
     }
     return cloud;
