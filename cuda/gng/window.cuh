@@ -36,7 +36,9 @@ class Window {
   float4 signals[max_signals];
   float2 squares[max_signals];  ///< to the two winners, where they will be by then
   float gains[max_signals];
-  bool expiries[max_signals];  ///< whether an edge of the first winner expires
+  unsigned stamps[max_signals];  ///< of the edge between the winners
+  short rejoined[max_signals];   ///< when the same two next win together
+  bool expiries[max_signals];    ///< whether an edge of the first winner expires
 
   /// By the whole block.
   __device__ void clear(int count) {
@@ -74,16 +76,30 @@ class Window {
     }
   }
 
-  template <class Visit>
+  /// `visit(time, role)`, for the roles whose bits are set in `Roles`. One walk of the list orders
+  /// 32 times, as bits.
+  template <unsigned Roles, class Visit>
   __device__ void for_each_in_order(int node, int before, Visit visit) const {
-    for (int last = -1, left = 2; left > 1;) {
-      Event next{node, 0, SHRT_MAX};
-      left = 0;
+    for (int from = 0; from < before;) {
+      unsigned times[4] = {};
+      int next = before;
       for_each_event(node, before, [&](Event found) {
-        if (found.order > last) ++left, next.order = min(next.order, found.order);
+        if ((Roles >> found.role() & 1) == 0 || found.time() < from) return;
+        if (found.time() >= from + 32) next = min(next, found.time());
+#pragma unroll
+        for (int role = 0; role < 4; ++role) {
+          if (found.role() == role && found.time() < from + 32)
+            times[role] |= 1U << (found.time() - from);
+        }
       });
-      if (left > 0) visit(next);
-      last = next.order;
+      for (unsigned all = times[0] | times[1] | times[2] | times[3]; all != 0; all &= all - 1) {
+        const unsigned bit = all & -all;
+        visit(from + __ffs(all) - 1, times[0] & bit   ? first
+                                     : times[1] & bit ? second
+                                     : times[2] & bit ? neighbour
+                                                      : expiring_neighbour);
+      }
+      from = next;
     }
   }
 
@@ -106,10 +122,9 @@ class Window {
 
   /// Where a node that is at `place` now will be.
   __device__ float4 position(const gng::Rule& rule, int node, float4 place, int before) const {
-    for_each_in_order(node, before, [&](Event found) {
-      if (found.role() == second) return;
-      const float rate = found.role() == first ? rule.winner_rate : rule.neighbour_rate;
-      const float4 to = signals[found.time()];
+    for_each_in_order<~(1U << second)>(node, before, [&](int time, Role role) {
+      const float rate = role == first ? rule.winner_rate : rule.neighbour_rate;
+      const float4 to = signals[time];
       place = {gng::moved(place.x, to.x, rate), gng::moved(place.y, to.y, rate),
                gng::moved(place.z, to.z, rate)};
     });

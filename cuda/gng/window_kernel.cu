@@ -2,6 +2,8 @@
 // the graph as it stands, works out what would follow (window.cuh), checks each guess against the
 // graph as it would be by then, and commits the signals before the first wrong one.
 
+#include <cooperative_groups.h>
+
 #include "cuda/gng/warp_tree.cuh"
 #include "cuda/gng/window.cuh"
 
@@ -10,10 +12,35 @@ namespace {
 
 constexpr int warps = block_threads / warp_size;
 
+/// The blocks that share a graph: a cluster, on GPUs that have them. The first owns the window, and
+/// the others help with the two searches.
+struct Crew {
+#if __CUDA_ARCH__ >= 900
+  __device__ static int size() { return cooperative_groups::this_cluster().num_blocks(); }
+  __device__ static void sync() {
+    size() > 1 ? cooperative_groups::this_cluster().sync() : __syncthreads();
+  }
+  template <class T>
+  __device__ static T& of_first(T& own) {
+    return *cooperative_groups::this_cluster().map_shared_rank(&own, 0);
+  }
+#else
+  __device__ static int size() { return 1; }
+  __device__ static void sync() { __syncthreads(); }
+  template <class T>
+  __device__ static T& of_first(T& own) {
+    return own;
+  }
+#endif
+  __device__ static int rank() { return blockIdx.x % size(); }
+  __device__ static int warp() { return threadIdx.x / warp_size * size() + rank(); }
+};
+
 struct Shared {
   Window window;
   WarpTree tree;
   StreamJob job;
+  int count;       ///< of the window's signals; 0 tells the helpers to leave
   unsigned drift;  ///< the bits of the greatest squared distance that a node moves in the window
 };
 
@@ -29,7 +56,7 @@ struct Stages {
 
   /// A warp owns a signal.
   __device__ void guess(int count) const {
-    for (int time = threadIdx.x / warp_size; time < count; time += warps) {
+    for (int time = Crew::warp(); time < count; time += warps * Crew::size()) {
       const Winners winners = tree.nearest(window.signals[time]);
       if (lane_id() < 2) {
         window.guess(time, Window::Role(lane_id()),
@@ -74,9 +101,12 @@ struct Stages {
 
   /// A thread owns an event. The boxes grow to hold every place that a node passes through.
   __device__ void trace(int count) const {
+    const int end = max(window.end(), 1);
+    if (const int time = block_threads - 1 - threadIdx.x; time < end) stamp(time, end);
     float furthest = 0;
     for (int number = threadIdx.x; number < window.event_count(); number += block_threads) {
       const Window::Event event = window.event(number);
+      if (event.time() >= end) continue;
       const float4 from = cell(event.node);
       if (number < 2 * count) {
         const float4 then = window.position(rule, event.node, from, event.time());
@@ -91,10 +121,22 @@ struct Stages {
     if (lane_id() == 0) atomicMax(&drift, bits);
   }
 
+  __device__ void stamp(int time, int end) const {
+    const int first = window.winner(time, Window::first),
+              second = window.winner(time, Window::second);
+    window.stamps[time] = slots.wins[first] + slots.wins[second] +
+                          window.wins(first, -1, time + 1) + window.wins(second, -1, time + 1);
+    int next = end;
+    window.for_each_pair(first, end, [&](int then, Window::Role, int other) {
+      if (other == second && then > time) next = min(next, then);
+    });
+    window.rejoined[time] = short(next);
+  }
+
   /// A warp owns a signal, and looks for a node that would beat its second winner.
   __device__ void verify() const {
     const float slack = sqrtf(__uint_as_float(drift));
-    for (int time = threadIdx.x / warp_size;; time += warps) {
+    for (int time = Crew::warp();; time += warps * Crew::size()) {
       if (time >= __shfl_sync(all_lanes, lane_id() == 0 ? window.end_at(INT_MAX) : 0, 0)) return;
       const int first = window.winner(time, Window::first),
                 second = window.winner(time, Window::second);
@@ -136,30 +178,32 @@ struct Stages {
   __device__ void relink(int node, int end) const {
     gng::Link* links = slots.links_of(node);
     int degree = slots.degrees[node];
-    window.for_each_in_order(node, end, [&](Window::Event event) {
-      const int time = event.time();
-      if (event.role() == Window::neighbour) return;
-      const bool won = event.role() == Window::first;
-      const int other = window.winner(time, won ? Window::second : Window::first);
-      const int at = find_link(links, degree, other);
-      if (event.role() == Window::expiring_neighbour) {
-        links[at] = links[--degree];
-        return;
-      }
-      const auto wins = [&](int of) { return slots.wins[of] + window.wins(of, -1, time + 1); };
-      links[at] = {other, wins(node) + wins(other)};
-      degree += at == degree;
-      if (!won) return;
-      const float2 squares = window.squares[time];
-      slots.errors[node] += window.gains[time] * squares.x;
-      slots.utilities[node] += window.gains[time] * (squares.y - squares.x);
-      for (int i = window.expiries[time] ? degree - 1 : -1; i >= 0; --i) {
-        window.for_each_event(links[i].node, time + 1, [&](Window::Event of_other) {
-          if (of_other.time() == time && of_other.role() == Window::expiring_neighbour)
-            links[i] = links[--degree];
+    float error = slots.errors[node], utility = slots.utilities[node];
+    window.for_each_in_order<~(1U << Window::neighbour)>(
+        node, end, [&](int time, Window::Role role) {
+          const bool won = role == Window::first;
+          const int other = window.winner(time, won ? Window::second : Window::first);
+          if (role == Window::expiring_neighbour) {
+            if (const int at = find_link(links, degree, other); at < degree)
+              links[at] = links[--degree];
+          } else if (window.rejoined[time] >= end) {
+            const int at = find_link(links, degree, other);
+            links[at] = {other, window.stamps[time]};
+            degree += at == degree;
+          }
+          if (!won) return;
+          const float2 squares = window.squares[time];
+          error += window.gains[time] * squares.x;
+          utility += window.gains[time] * (squares.y - squares.x);
+          for (int i = window.expiries[time] ? degree - 1 : -1; i >= 0; --i) {
+            window.for_each_event(links[i].node, time + 1, [&](Window::Event of_other) {
+              if (of_other.time() == time && of_other.role() == Window::expiring_neighbour)
+                links[i] = links[--degree];
+            });
+          }
         });
-      }
-    });
+    slots.errors[node] = error;
+    slots.utilities[node] = utility;
     slots.degrees[node] = degree;
     if (degree > 0) return;
     atomicSub(&slots.counts->live, 1);
@@ -168,20 +212,20 @@ struct Stages {
 
   /// Returns the signals that were learnt: none only if a node has no room for another link.
   __device__ int run(int count) const {
+    Crew::sync();
     guess(count);
-    __syncthreads();
+    Crew::sync();
     find_neighbours(count);
     __syncthreads();
     trace(count);
-    __syncthreads();
+    Crew::sync();
     verify();
-    __syncthreads();
+    Crew::sync();
     const int end = window.end();
     if (end == 0) return __syncthreads_or(threadIdx.x == 0 && learn_one());
-    commit(end);
-    __syncthreads();
     if (int(threadIdx.x) < end)
       atomicAdd(&slots.wins[window.winner(threadIdx.x, Window::first)], 1);
+    commit(end);
     __syncthreads();
     return end;
   }
@@ -196,12 +240,30 @@ struct Stages {
   }
 };
 
+/// Meets the first block at each of its `Crew::sync`s. It searches a copy of that block's tree.
+__device__ void help(const gng::Rule& rule, Shared& own) {
+  Shared& first = Crew::of_first(own);
+  const Stages stages{rule, own.job.slots, first.window, own.tree, first.drift};
+  for (Crew::sync(); first.count > 0; Crew::sync()) {
+    if (threadIdx.x == 0) own.tree = first.tree;
+    __syncthreads();
+    stages.guess(first.count);
+    Crew::sync();
+    Crew::sync();
+    stages.verify();
+    Crew::sync();
+  }
+  Crew::sync();
+}
+
 __global__ void __launch_bounds__(block_threads, 1)
     window_kernel(const __grid_constant__ gng::Rule rule, gng::Decay decay, const StreamJob* jobs) {
   extern __shared__ __align__(16) char memory[];
-  auto& [window, tree, job, drift] = *reinterpret_cast<Shared*>(memory);
-  if (threadIdx.x == 0) job = jobs[blockIdx.x];
+  Shared& shared = *reinterpret_cast<Shared*>(memory);
+  auto& [window, tree, job, shared_count, drift] = shared;
+  if (threadIdx.x == 0) job = jobs[blockIdx.x / Crew::size()];
   __syncthreads();
+  if (Crew::rank() > 0) return help(rule, shared);
   const gng::SlotView& slots = job.slots;
   const Stages stages{rule, slots, window, tree, drift};
 
@@ -223,8 +285,7 @@ __global__ void __launch_bounds__(block_threads, 1)
       window.gains[threadIdx.x] = decay.gain(number);
       window.expiries[threadIdx.x] = false;
     }
-    if (threadIdx.x == 0) drift = 0;
-    __syncthreads();
+    if (threadIdx.x == 0) drift = 0, shared_count = count;
     const int learnt = stages.run(count);
     if (learnt == 0) break;
     // A window that ends early has wasted the rest, so the next is nearer to what was learnt.
@@ -234,7 +295,9 @@ __global__ void __launch_bounds__(block_threads, 1)
     keep_time(rule, decay, slots, now += learnt, tree);
   }
   __syncthreads();
-  if (threadIdx.x == 0) slots.counts->signals = now;
+  if (threadIdx.x == 0) slots.counts->signals = now, shared_count = 0;
+  Crew::sync();
+  Crew::sync();  // The helpers have read that.
 }
 
 }  // namespace
@@ -248,8 +311,18 @@ bool prepare_windows(const Device& device) {
 
 void learn_by_windows(const Device& device, const gng::Rule& rule, const StreamJob* jobs,
                       int count) {
-  launch(device, window_kernel, {unsigned(count), block_threads, sizeof(Shared)}, rule,
-         gng::Decay(rule.beta), jobs);
+  cudaFuncAttributes built;
+  check(cudaFuncGetAttributes(&built, window_kernel));
+  // Helpers pay only for long windows, and while multiprocessors are left over.
+  const bool long_windows =
+      rule.max_nodes >= 2000 && (rule.lambda >= 200 || rule.utility_ratio == 0);
+  unsigned crew = built.ptxVersion >= 90 && long_windows ? 8 : 1;
+  while (crew > 1 && int(crew) * count > device.multiprocessors() * 3 / 4) crew /= 2;
+  cudaLaunchAttribute cluster{.id = cudaLaunchAttributeClusterDimension};
+  cluster.val.clusterDim = {crew, 1, 1};
+  const cudaLaunchConfig_t config{crew * count,    block_threads, sizeof(Shared),
+                                  device.stream(), &cluster,      crew > 1};
+  check(cudaLaunchKernelEx(&config, window_kernel, rule, gng::Decay(rule.beta), jobs));
 }
 
 }  // namespace texelnet::cuda
