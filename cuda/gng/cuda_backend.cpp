@@ -105,6 +105,7 @@ class CudaGas final : public gng::Gas {
   void step(std::span<const Index> signals) override {
     for (Index i = 0; i < std::ssize(signals); ++i) streams_[i].end += signals[i];
     while (run(true) + run(false) > 0) {
+      device_.sleep_until_idle();
       const std::vector<gng::Counts> counts = counts_.download(std::ssize(streams_));
       for (Index i = 0; i < std::ssize(streams_); ++i) {
         if (!streams_[i].graph) continue;

@@ -157,7 +157,7 @@ struct Stages {
   }
 
   /// The thread of a node's last move owns its position, and that of its last other event its
-  /// links. Wins are counted after the next barrier, since the stamps here still need the old ones.
+  /// links.
   __device__ void commit(int end) const {
     for (int number = threadIdx.x; number < window.event_count(); number += block_threads) {
       const Window::Event event = window.event(number);

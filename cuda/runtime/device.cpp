@@ -17,9 +17,9 @@ int driver_version() {
   return version;
 }
 
-auto recorded_event(cudaStream_t stream) {
+auto recorded_event(cudaStream_t stream, unsigned flags = cudaEventDefault) {
   cudaEvent_t event = nullptr;
-  check(cudaEventCreate(&event));
+  check(cudaEventCreateWithFlags(&event, flags));
   std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> owner(event, cudaEventDestroy);
   check(cudaEventRecord(event, stream));
   return owner;
@@ -61,6 +61,11 @@ Index Device::free_bytes() {
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total));
   return Index(free);
+}
+
+void Device::sleep_until_idle() const {
+  check(cudaEventSynchronize(
+      recorded_event(stream(), cudaEventBlockingSync | cudaEventDisableTiming).get()));
 }
 
 double Device::time(const std::function<void()>& work) const {

@@ -28,6 +28,9 @@ class Device {
   static std::string driver();
   static Index free_bytes();
 
+  /// Sleeps until the stream is empty, where a copy would spin.
+  void sleep_until_idle() const;
+
   /// Seconds that the GPU spends on what `work` queues.
   double time(const std::function<void()>& work) const;
 

@@ -146,7 +146,7 @@ Job Job::training(const som::MapTask& task) {
 Job Job::gas(gng::Search search, int dimensions, int nodes, double signals, Index streams) {
   const bool indexed = search == gng::Search::indexed && dimensions <= 3;
   // A stream has one core, or one block, whose time for a signal counts here as launches.
-  const double launches = indexed ? 0.02 + 100.0 / nodes : 1 + 3e-5 * dimensions * nodes;
+  const double launches = indexed ? 0.06 + 150.0 / nodes : 1 + 4e-5 * dimensions * nodes;
   return {signals * search_cost(indexed, dimensions, nodes) *
               double(std::max<Index>(streams, cpu_threads())),
           0, signals * launches * double(divide_up(streams, 64))};
@@ -192,6 +192,8 @@ std::unique_ptr<som::Backend> open_som(const std::string& name, const Job& job,
 std::unique_ptr<gng::Backend> open_gng(const std::string& name, const Job& job, int gpu) {
   return choose(name, job, [&](const std::string& one) { return open_named_gng(one, gpu); });
 }
+
+void allow_many_feeders() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0); }
 
 int count_gpus() {
 #ifdef TEXELNET_HAS_CUDA

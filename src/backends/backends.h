@@ -52,6 +52,10 @@ std::unique_ptr<som::Backend> open_som(const std::string& name, const Job& job =
 /// The same for neural gas, on GPU number `gpu`.
 std::unique_ptr<gng::Backend> open_gng(const std::string& name, const Job& job = {}, int gpu = 0);
 
+/// Lets the kernels of more than eight host threads overlap, unless the user has chosen otherwise.
+/// It must come before CUDA starts, and before other threads do.
+void allow_many_feeders();
+
 /// CUDA's; 0 if it is missing.
 int count_gpus();
 

@@ -94,9 +94,10 @@ class Experiments {
           const std::string path =
               backend->name() + (search == Search::indexed ? " exact" : " paper");
           if (!options_.wants(path)) continue;
-          if (grown.edges.empty())
+          if (grown.edges.empty()) {
             grown = gng::fit(*backends_[0], points, gng::first_graph(points, rule.seed), rule,
                              Search::indexed, {});
+          }
           rule.lambda = lambda;
           const double error = gng::reference::difference(
               learn(*backend, grown, points, rule, search, 10'000),
@@ -117,11 +118,11 @@ class Experiments {
     }
   }
 
-  /// From when the graphs have grown, with transfers.
+  /// The mean frame of the slowest stream, from when its graph has grown, with transfers.
   void time_tracking(const std::vector<gng::Cloud>& frames, Index streams, Report& table) {
     for (const auto& backend : backends_) {
       if (!options_.wants(backend->name() + " track")) continue;
-      const Index count = std::clamp<Index>(Index(80 * options_.budget), 3, 1000);
+      const Index count = std::clamp<Index>(Index(160 * options_.budget), 3, 1000);
       std::vector<std::unique_ptr<Replay>> replays;
       std::vector<gng::Stream*> pointers;
       for (Index i = 0; i < streams; ++i)
@@ -131,17 +132,19 @@ class Experiments {
       gng::track(pointers, {&open, 1}, rule, Search::indexed,
                  gng::tracking_signals * rule.max_nodes);
       std::vector<double> shares;
+      double slowest = 0;
       for (const auto& replay : replays) {
         if (!replay->failure.empty()) throw Error(replay->failure);
         shares.insert(shares.end(), replay->shares.begin(), replay->shares.end());
+        // The last frame is handed over with no learning beside it.
+        slowest =
+            std::max(slowest, (replay->times[count - 2] - replay->times[0]) / double(count - 2));
       }
       std::ranges::sort(shares);
-      const std::vector<double>& times = replays.back()->times;
-      // The last frame is handed over with no learning beside it.
       table.add_row(
           {{"work", fmt::format("a frame of {} streams, {} nodes", streams, rule.max_nodes)},
            {"path", backend->name() + " track"},
-           {"seconds", (times[count - 2] - times[0]) / double(count - 2)},
+           {"seconds", slowest},
            {"on_foreground", shares[shares.size() / 2]}});
     }
   }

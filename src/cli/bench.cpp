@@ -106,6 +106,7 @@ bench::Report kohonen(const Arguments& arguments) {
 }
 
 bench::Report gas(const Arguments& arguments) {
+  backends::allow_many_feeders();
   bench::GasInputs inputs;
   if (!arguments.data.empty()) inputs.cloud = io::read_cloud(arguments.data, {});
   if (!arguments.shape.empty()) inputs.shape = io::read_cloud(arguments.shape, {});

@@ -112,6 +112,7 @@ void run(const Arguments& arguments, Console& console) {
   const Index signals =
       arguments.signals > 0 ? arguments.signals : gng::tracking_signals * rule.max_nodes;
   const std::vector<io::Path> folders = output_folders(arguments);
+  backends::allow_many_feeders();
   constexpr double usual_frames = 100;
   const auto backend =
       backends::open_gng(arguments.devices.empty() ? arguments.gas.backend : "cuda",

@@ -16,18 +16,22 @@ Winners scan_blocks(const float* cells, int count, int dimensions, const float* 
   constexpr Index vectors = Scan::block / lanes;
   Winners winners;
   for (int first = 0; first < count; first += Scan::block) {
-    std::array<hn::Vec<decltype(floats)>, vectors> sums;
-    for (auto& sum : sums) sum = hn::Zero(floats);
+    hn::Vec<decltype(floats)> sums[vectors];
+#pragma GCC unroll 8
+    for (Index i = 0; i < vectors; ++i) sums[i] = hn::Zero(floats);
     for (int x = 0; x < dimensions; ++x, cells += Scan::block) {
+#pragma GCC unroll 8
       for (Index i = 0; i < vectors; ++i) {
         const auto gap = hn::Set(floats, point[x]) - hn::LoadU(floats, cells + i * lanes);
         sums[i] = sums[i] + gap * gap;
       }
     }
     auto least = sums[0];
-    for (const auto& sum : sums) least = hn::Min(least, sum);
+#pragma GCC unroll 8
+    for (Index i = 1; i < vectors; ++i) least = hn::Min(least, sums[i]);
     if (hn::AllFalse(floats, least < hn::Set(floats, value_of(winners.second)))) continue;
     std::array<float, Scan::block> squares{};
+#pragma GCC unroll 8
     for (Index i = 0; i < vectors; ++i) hn::StoreU(sums[i], floats, &squares[i * lanes]);
     for (int i = 0; i < Scan::block; ++i) {
       if (squares[i] < value_of(winners.second)) winners.offer(make_key(squares[i], first + i));

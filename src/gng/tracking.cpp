@@ -1,10 +1,16 @@
 #include "gng/tracking.h"
 
+#include <omp.h>
+
 #include <future>
 #include <utility>
 
 namespace texelnet::gng {
 namespace {
+
+/// A feeder's streams wait for the slowest of them in each frame, so few should share one. But with
+/// more than this, the feeders wait for each other in a GPU's queues.
+constexpr std::size_t feeders_a_device = 16;
 
 /// A frame on its way through the three stages.
 struct Item {
@@ -52,7 +58,7 @@ struct Lane {
 };
 
 void serve_all(std::vector<Lane>& lanes, const Rule& rule) {
-#pragma omp parallel for schedule(dynamic) if (lanes.size() > 1)
+  omp_set_num_threads(1);  // The streams are the parallel work.
   for (Lane& lane : lanes) lane.serve(rule);
 }
 
@@ -79,6 +85,7 @@ void learn(Gas& gas, std::vector<Lane>& lanes, const Rule& rule, Index budget) {
 
 void feed(const OpenBackend& open, std::vector<Lane> lanes, const Rule& rule, Search search,
           Index signals) {
+  omp_set_num_threads(1);
   const std::unique_ptr<Backend> backend = open();
   const std::unique_ptr<Gas> gas = backend->make_gas(rule, search, std::ssize(lanes));
   for (bool busy = true; busy;) {
@@ -115,12 +122,12 @@ double share_on_pixels(const Model& model, const Cloud& pixels) {
 void track(std::span<Stream* const> streams, std::span<const OpenBackend> devices, const Rule& rule,
            Search search, Index signals) {
   std::vector<std::future<void>> feeders;
-  for (std::size_t device = 0; device < std::min(devices.size(), streams.size()); ++device) {
+  const std::size_t count = std::min(devices.size() * feeders_a_device, streams.size());
+  for (std::size_t feeder = 0; feeder < count; ++feeder) {
     std::vector<Lane> lanes;
-    for (std::size_t i = device; i < streams.size(); i += devices.size())
-      lanes.push_back({streams[i]});
-    feeders.push_back(std::async(std::launch::async, feed, devices[device], std::move(lanes), rule,
-                                 search, signals));
+    for (std::size_t i = feeder; i < streams.size(); i += count) lanes.push_back({streams[i]});
+    feeders.push_back(std::async(std::launch::async, feed, devices[feeder % devices.size()],
+                                 std::move(lanes), rule, search, signals));
   }
   for (std::future<void>& feeder : feeders) feeder.get();
 }

@@ -31,7 +31,7 @@ class Stream {
   std::string failure;
 };
 
-/// Opens a device on the thread that will feed it.
+/// Opens a device on a thread that will feed it.
 using OpenBackend = std::function<std::unique_ptr<Backend>()>;
 
 /// Adapts a graph for each stream to each of its frames, with `signals` signals; its first frame

@@ -36,4 +36,17 @@ TEST_CASE("a map and a classifier of format version 1 open") {
            1);
 }
 
+TEST_CASE("a graph of format version 1 opens, and learns on") {
+  const test::Scratch folder;
+  copy(test::source_folder() / "tests/fixtures/stored", folder.path());
+  const auto result =
+      test::run_program(
+          folder,
+          "gng fit xor.csv --ignore kind --resume gng-1.safetensors --signals 1 -o g --json")
+          .json();
+  CHECK_EQ(result.at("nodes"), 4);
+  CHECK_EQ(result.at("signals"), 1801);
+  CHECK_LT(result.at("rms_error").get<double>(), 0.05);
+}
+
 }  // namespace texelnet::cli
