@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the benchmarks, and writes their tables and charts into docs/performance*.md.
+"""Runs the benchmarks, and writes their tables and charts into the pages of docs/.
 
     tools/figures.py [SECTION...] [--texelnet build/texelnet] [--data ../shared/data]
 
@@ -26,6 +26,8 @@ def commands(texelnet: str, data: str) -> dict[str, list[str]]:
         script = f"{ROOT}/tools/peers.py"
         return [sys.executable, script, job, "--device", device, "--texelnet", texelnet]
 
+    gas = [f"--cloud={data}/gng/clouds/capture0001.pcd", f"--shape={data}/gng/masks/horse.png"]
+    gas += [f"--frames={data}/gng/masks/people", "--streams=1,4,16,64,128,256"]
     maps = [sys.executable, f"{ROOT}/tools/som_peers.py", "--texelnet", texelnet, "--device"]
     return {
         "extract": bench("extract"),
@@ -36,6 +38,7 @@ def commands(texelnet: str, data: str) -> dict[str, list[str]]:
         "peers-cpu": peers("extract", "cpu"),
         "peers-som": [*maps, "cuda"],
         "peers-som-cpu": [*maps, "cpu"],
+        "gng": [texelnet, "bench", "gng", *gas, "--only", "cuda,cpu exact,cpu track"],
         "kohonen": [texelnet, "bench", "kohonen", "--mnist", f"{data}/mnist", "--fashion", FASHION],
     }
 
@@ -53,7 +56,7 @@ def main() -> None:
             parser.error(f"the sections are {', '.join(known)}")
         print(section, flush=True)
         figures = subprocess.check_output(known[section], text=True).strip()
-        pages = ROOT.glob("docs/performance*.md")
+        pages = ROOT.glob("docs/*.md")
         page = next(page for page in pages if f"<!-- {section} -->" in page.read_text())
         before, _, after = re.split(rf"(?s)<!-- {section} -->(.*?)<!-- end -->", page.read_text())
         draft = page.with_suffix(".tmp")

@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(256)
 #pragma unroll
       for (int k = 0; k < Count; ++k) {
         numbers[k] = list.take();
-        some[k] = numbers[k] < units.count ? units[numbers[k]] : own[0];
+        some[k] = units[min(numbers[k], units.count - 1)];
       }
       float squares[1][Count];
       measure<false>(team, numbers[0] == INT_MAX ? 0 : units.quads, own, some, squares);

@@ -4,18 +4,6 @@
 #include <bit>
 
 namespace texelnet::gng {
-namespace {
-
-/// Squared distances as integers, each with its place in its lowest bits.
-template <std::size_t Count>
-std::array<unsigned, Count> numbered(const std::array<float, Count>& squares) {
-  std::array<unsigned, Count> keys{};
-  for (unsigned i = 0; i < Count; ++i)
-    keys[i] = (std::bit_cast<unsigned>(squares[i]) & ~unsigned(Count - 1)) | i;
-  return keys;
-}
-
-}  // namespace
 
 BoxTree::BoxTree(const float* cells, int capacity) : cells_(cells), places_(capacity) {
   std::vector<int> nodes;
@@ -109,21 +97,9 @@ void BoxTree::search(const float* point, int level, int number, Winners& winners
         squares[i] += (point[axis] - leaf.cells[axis][i]) * (point[axis] - leaf.cells[axis][i]);
       }
     }
-    // Only the two nearest of a leaf can count, and any that tie with them.
-    const std::array<unsigned, leaf_size> keys = numbered(squares);
-    unsigned least = ~0U;
-    unsigned next = ~0U;
-    for (const unsigned key : keys) {
-      next = std::min(next, std::max(least, key));
-      least = std::min(least, key);
-    }
-    const unsigned bar = std::min(next, unsigned(winners.second >> 32U)) | (leaf_size - 1U);
-    unsigned close = 0;
-    for (unsigned i = 0; i < leaf_size; ++i) close |= unsigned(keys[i] <= bar) << i;
-    for (; close != 0; close &= close - 1) {
-      const int i = std::countr_zero(close);
-      winners.offer(make_key(squares[i], leaf.nodes[i]));
-    }
+    Winners kept = winners;
+    for (int i = 0; i < leaf_size; ++i) kept.offer(make_key(squares[i], leaf.nodes[i]));
+    winners = kept;
     return;
   }
   const Boxes& boxes = levels_[level][number];
@@ -138,7 +114,9 @@ void BoxTree::search(const float* point, int level, int number, Winners& winners
       squares[i] += gap * gap;
     }
   }
-  std::array<unsigned, fan> keys = numbered(squares);
+  std::array<unsigned, fan> keys{};  // The child's number takes the lowest bits.
+  for (unsigned i = 0; i < fan; ++i)
+    keys[i] = (std::bit_cast<unsigned>(squares[i]) & ~(fan - 1U)) | i;
   while (true) {
     unsigned least = keys[0];
     for (const unsigned key : keys) least = std::min(least, key);

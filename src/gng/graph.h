@@ -12,7 +12,7 @@ constexpr int most_nodes = 1 << 22;
 struct Edge {
   int a = 0, b = 0;  ///< a < b
   int age = 0;
-  auto operator<=>(const Edge&) const = default;
+  auto operator<=>(const Edge&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 /// All that changes while a gas learns. Equal states give equal graphs, on any back end.

@@ -10,7 +10,7 @@ namespace {
 
 /// A feeder's streams wait for the slowest of them in each frame, so few should share one. But with
 /// more than this, the feeders wait for each other in a GPU's queues.
-constexpr std::size_t feeders_a_device = 16;
+constexpr std::size_t feeders_a_device = 8;
 
 /// A frame on its way through the three stages.
 struct Item {

@@ -46,7 +46,7 @@ bool looks_like_esom(std::string_view text) {
          line.find_first_not_of("0123456789 \t", 1) == std::string_view::npos;
 }
 
-Table decode_esom(std::string text) {
+Table decode_esom(std::string_view text) {
   std::vector<Words> header;
   Lines lines(text);
   for (Lines ahead = lines; header.size() < 4; lines = ahead) {

@@ -11,7 +11,7 @@ bool looks_like_esom(std::string_view text);
 
 /// Reads .lrn and .wts. A key column becomes the row names, and columns of unused types are left
 /// out.
-Table decode_esom(std::string text);
+Table decode_esom(std::string_view text);
 
 void write_wts(const Path& path, const som::Grid& grid, const Matrix<float>& units);
 void write_umx(const Path& path, const som::Grid& grid, std::span<const float> heights);

@@ -114,7 +114,7 @@ Table decode_table(const Path& source, std::string bytes) {
     } else if (looks_like_idx(bytes)) {
       table = decode_idx(std::move(bytes));
     } else {
-      table = looks_like_esom(bytes) ? decode_esom(std::move(bytes)) : decode_csv(bytes);
+      table = looks_like_esom(bytes) ? decode_esom(bytes) : decode_csv(bytes);
     }
     table.source = source;
     return table;
@@ -122,7 +122,8 @@ Table decode_table(const Path& source, std::string bytes) {
 }
 
 Table array_table(Matrix<float> values, std::span<const Index> shape) {
-  Table table{.columns = std::vector<Table::Column>(values.columns()), .values = std::move(values)};
+  Table table{.values = std::move(values)};
+  table.columns.resize(table.values.columns());
   table.file_width = table.values.columns();
   for (Index x = 0; x < table.file_width; ++x) table.columns[x].position = x;
   if (shape.size() == 3) table.picture_width = shape[2];
