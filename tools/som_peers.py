@@ -16,13 +16,14 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 import torch
 from peer_timing import bench, gpu_seconds, print_heading, print_row, wall_seconds
 
-Array = npt.NDArray[np.float32]
+Array: TypeAlias = npt.NDArray[np.float32]
 EPOCHS = 10
 
 

@@ -14,6 +14,7 @@ struct SiftJob {
   const uint4 *row_tiles, *unit_tiles;
   const float2 *row_bounds, *unit_bounds;
   int padded_rows, unit_tile_count, steps;
+  int capacity;           ///< of these lists; short rows are soon better off with a full search
   bool both;              ///< the second nearest unit is wanted too
   uint2* words;           ///< word i of a row is at i · padded_rows + row
   std::uint8_t* lengths;  ///< past the capacity if the list is of no use
@@ -65,7 +66,7 @@ class Shortlist {
       const unsigned bits = word == 0 ? marks.x : marks.y;
       const unsigned four = __ballot_sync(all_lanes, bits != 0) >> (lane & ~3U) & 15;
       const int place = length_ + __popc(four & ((1 << lane % 4) - 1));
-      store_if(bits != 0 && place < list_capacity,
+      store_if(bits != 0 && place < job.capacity,
                job.words + unsigned(place * job.padded_rows + row_),
                {bits, tile * unit_tile + lane % 4 * 64 + word * 32});
       length_ += __popc(four);

@@ -59,7 +59,7 @@ __global__ void __launch_bounds__(256)
     const int row = order != nullptr ? order[i] : i;
     const int length = job.lengths[row];
     const uint2 word = job.words[row];
-    if (length > list_capacity) {
+    if (length > job.capacity) {
       const int place = atomicAdd(open.count, 1);
       open.rows[place] = row;
       open.keys[place] = {no_key, no_key};
@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(256)
 #pragma unroll
       for (int k = 0; k < Count; ++k) {
         numbers[k] = list.take();
-        some[k] = units[min(numbers[k], units.count - 1)];
+        some[k] = numbers[k] < units.count ? units[numbers[k]] : own[0];
       }
       float squares[1][Count];
       measure<false>(team, numbers[0] == INT_MAX ? 0 : units.quads, own, some, squares);
@@ -166,6 +166,8 @@ void WinnerSearch::run(const Chunk& chunk, const int* order, Buffer<Result>& res
   results.reserve(rows.count);
   open_count_.clear();
 
+  const Team team(rows.quads);
+  const bool wide = team.lanes == warp_size;
   const SiftJob job{.row_tiles = chunk.halves.tiles(),
                     .unit_tiles = unit_halves_.tiles(),
                     .row_bounds = chunk.halves.bounds(),
@@ -173,14 +175,13 @@ void WinnerSearch::run(const Chunk& chunk, const int* order, Buffer<Result>& res
                     .padded_rows = padded,
                     .unit_tile_count = divide_up(units_.count, unit_tile),
                     .steps = steps_of(rows.quads),
+                    .capacity = wide ? list_capacity : list_capacity / 2,
                     .both = std::is_same_v<Result, som::Match>,
                     .words = words_.data(),
                     .lengths = lengths_.data()};
   (hopper_ ? sift_hopper : sift_portable)(device_, job);
 
-  const Team team(rows.quads);
   const int block_rows = std::min(1024 / team.lanes, 256);
-  const bool wide = team.lanes == warp_size;
   if (!wide) order = nullptr;  // Short rows gain more from coalesced lists.
   const OpenRows open{open_rows_.data(), open_count_.data(), open_keys_.data()};
   const unsigned wave = 2 * device_.multiprocessors();
