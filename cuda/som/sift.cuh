@@ -8,13 +8,14 @@
 namespace texelnet::cuda {
 
 /// A list has up to this many words, each with a bit in x for the 32 units from y.
-constexpr int list_capacity = 32;
+/// A full search costs more for long rows.
+constexpr int list_capacity(int quads) { return quads > 32 ? 32 : 16; }
 
 struct SiftJob {
   const uint4 *row_tiles, *unit_tiles;
   const float2 *row_bounds, *unit_bounds;
   int padded_rows, unit_tile_count, steps;
-  int capacity;           ///< of these lists; short rows are soon better off with a full search
+  int capacity;           ///< of a list
   bool both;              ///< the second nearest unit is wanted too
   uint2* words;           ///< word i of a row is at i · padded_rows + row
   std::uint8_t* lengths;  ///< past the capacity if the list is of no use

@@ -6,15 +6,13 @@
 namespace texelnet::cuda {
 namespace {
 
-constexpr int run_rows = 64;
-
 struct SumJob {
   Vectors rows;
   const int *order, *winners;  ///< sorted by winner
   const float4* origin;
   const double* factors;
   unsigned long long* totals;
-  int total_quads;
+  int total_quads, run_rows;
 };
 
 /// A thread owns one quad of a run of sorted rows. It sums in registers while the winner stays the
@@ -22,7 +20,7 @@ struct SumJob {
 template <bool Missing>
 __global__ void __launch_bounds__(256) sum_kernel(SumJob job) {
   const Index thread = Index(blockIdx.x) * blockDim.x + threadIdx.x;
-  const int quads = job.rows.quads, q = int(thread % quads);
+  const int quads = job.rows.quads, run_rows = job.run_rows, q = int(thread % quads);
   if (thread / quads * run_rows >= job.rows.count) return;
   const int first = int(thread / quads) * run_rows, end = min(first + run_rows, job.rows.count);
   const float4 origin = job.origin[q];
@@ -110,11 +108,12 @@ void UnitSums::reserve(Index rows) {
 void UnitSums::add(Vectors rows, const int* winners, const Frame& frame) {
   sort(winners, rows.count, scratch_.data());
   sorted_ = rows.count;
+  const int run_rows = quads_ < warp_size ? 128 : 64;  // Short rows crowd few addresses.
   const Index threads = Index(divide_up(rows.count, run_rows)) * quads_;
   launch(device_, missing_ ? sum_kernel<true> : sum_kernel<false>,
          {unsigned(divide_up(threads, 256)), 256},
          SumJob{rows, order_.data(), sorted_winners_.data(), frame.origin(), factors_.data(),
-                totals_.data(), total_quads_});
+                totals_.data(), total_quads_, run_rows});
 }
 
 Vectors UnitSums::result() {

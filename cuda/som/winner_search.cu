@@ -146,7 +146,7 @@ WinnerSearch::WinnerSearch(const Device& device, const som::GpuLimits& limits)
 
 void WinnerSearch::reserve(Index rows) {
   const Index padded = round_up(rows, 2 * row_tile);
-  words_.reserve(padded * list_capacity);
+  words_.reserve(padded * list_capacity(units_.quads));
   lengths_.reserve(padded);
   open_rows_.reserve(rows);
   open_keys_.reserve(rows);
@@ -175,7 +175,7 @@ void WinnerSearch::run(const Chunk& chunk, const int* order, Buffer<Result>& res
                     .padded_rows = padded,
                     .unit_tile_count = divide_up(units_.count, unit_tile),
                     .steps = steps_of(rows.quads),
-                    .capacity = wide ? list_capacity : list_capacity / 2,
+                    .capacity = list_capacity(rows.quads),
                     .both = std::is_same_v<Result, som::Match>,
                     .words = words_.data(),
                     .lengths = lengths_.data()};

@@ -144,6 +144,11 @@ Samples from_table(Table table, const SampleOptions& options, const Wanted& want
   Samples samples{.picture_width = table.picture_width, .gaps = table.gaps};
   const Roles roles = find_roles(table, options, wanted, samples.notes);
   check_numbers(table, roles.numbers, options.complete);
+  if (const std::string last = lower_case(table.text(table.rows() - 1, 0));
+      last == "total" || last == "sum") {
+    samples.notes.push_back(
+        fmt::format("the last row is named {}, but is taken as data", excerpt(last)));
+  }
   samples.inputs.names = table.names(roles.numbers);
   if (roles.label && options.labels_file.empty()) {
     samples.labels = labels_of(table, *roles.label, 0, options.complete);

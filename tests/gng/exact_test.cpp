@@ -107,13 +107,14 @@ TEST_CASE_TEMPLATE("a node keeps more edges than its first array holds", P, TRAI
   const auto on_circle = [](float radius, int each) {
     return [=](std::span<float> p, int i) {
       const float angle = float(i % 100) * 0.0628F;
-      const float away = i < 100 * each ? radius * float(Index{1} + i / 100) : 0;
+      const int ring = 1 + i / 100;
+      const float away = ring <= each ? radius * float(ring) : 0;
       p[0] = away * std::cos(angle);
       p[1] = away * std::sin(angle);
     };
   };
-  std::vector<Edge> edges;
-  for (int i = 0; i < 100; ++i) edges.push_back({i, i + 100});
+  std::vector<Edge> edges(100);
+  for (int i = 0; i < 100; ++i) edges[i] = {i, i + 100};
   edges.insert(edges.begin() + 1, {0, 200});
   const Graph start = Graph::of(shaped(make_points(201, 2), on_circle(0.5F, 2)), edges);
   const Rule rule{.max_nodes = 201, .max_age = 100'000, .winner_rate = 0, .neighbour_rate = 0};

@@ -123,6 +123,7 @@ TEST_CASE_TEMPLATE("streams that end, break or are empty do not disturb the othe
   std::array streams{Jumps(0, false), Jumps(6, false), Jumps(3, true), Jumps(6, false),
                      Jumps(1, false)};
   std::vector<Stream*> pointers;
+  pointers.reserve(streams.size());
   for (Jumps& stream : streams) pointers.push_back(&stream);
   track(pointers, std::array{open, open}, rule, Search::indexed, 4000);
 
