@@ -30,8 +30,7 @@ void write_outputs(const io::Path& path, const Matrix<float>& outputs, const io:
 void run(const Arguments& arguments, Console& console) {
   const Stopwatch total;
   io::require_table_extension(arguments.output);
-  io::require_writable(arguments.output);
-  io::require_distinct(arguments.data, arguments.output);
+  check_outputs({arguments.data}, {arguments.output});
   const io::MlpModel model = io::import_model(arguments.model, arguments.activations);
   const Matrix<float> rows =
       io::model_inputs(io::read_table(arguments.data), model, arguments.ignored);

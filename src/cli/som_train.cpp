@@ -72,13 +72,13 @@ std::vector<std::string> unit_labels(const som::Grid& grid, std::span<const som:
 }
 
 void write_exports(const Arguments& arguments, const som::Map& map,
-                   const std::vector<som::Match>& matches) {
-  if (!arguments.codebook.empty()) {
-    io::write_table(arguments.codebook, map.preparation.restore(map.units), map.inputs.names);
-  }
+                   const std::vector<som::Match>& matches, std::span<const Index> gaps) {
+  if (arguments.codebook.empty() && arguments.somoclu.empty()) return;
+  const Matrix<float> units = map.preparation.restore(map.units);
+  if (!arguments.codebook.empty()) io::write_table(arguments.codebook, units, map.inputs.names);
   if (arguments.somoclu.empty()) return;
-  io::write_wts(arguments.somoclu + ".wts", map.grid, map.preparation.restore(map.units));
-  io::write_bm(arguments.somoclu + ".bm", map.grid, matches);
+  io::write_wts(arguments.somoclu + ".wts", map.grid, units);
+  io::write_bm(arguments.somoclu + ".bm", map.grid, io::with_gaps(matches, gaps));
   io::write_umx(arguments.somoclu + ".umx", map.grid, som::u_matrix(map.grid, map.units));
 }
 
@@ -107,7 +107,7 @@ void run(const Arguments& arguments, Console& console) {
   map.hits = som::count_hits(map.grid, matches);
   map.labels = unit_labels(map.grid, matches, samples.labels);
   io::write_map(arguments.output, map);
-  write_exports(arguments, map, io::with_gaps(matches, samples.gaps));
+  write_exports(arguments, map, matches, samples.gaps);
 
   for (const std::string& note : samples.notes) console.note(note);
   Json result = describe(*backend);
