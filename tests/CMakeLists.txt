@@ -27,6 +27,10 @@ foreach(path cpu gl-passes gl-fragment gl-compute cuda-fp32 cuda-fp16)
   add_group(${path}.data "--test-case=*[data]<${path}>")
 endforeach()
 
+add_test(NAME window
+  COMMAND env python3 "${CMAKE_CURRENT_SOURCE_DIR}/viewer/window_test.py" $<TARGET_FILE:texelnet>)
+set_tests_properties(window PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+
 add_test(NAME onnx-runtime
   COMMAND env python3 "${CMAKE_CURRENT_SOURCE_DIR}/exports/onnx_runtime_test.py" $<TARGET_FILE:texelnet>)
 set_tests_properties(onnx-runtime PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,75 +1,78 @@
-// Writes generated scans as NNNN.jpg, each with its truth as NNNN_gt.png. tools/train-paper uses
-// it.
+// Writes generated scans as NNNN.jpg, each with its truth as NNNN_gt.png. The recipes for the
+// bundled models use it.
 
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
 #include <fstream>
 
-#include "core/error.h"
+#include "corpus.h"
 #include "io/image.h"
-#include "text/pages/generator.h"
+#include "text/pages/wear.h"
 
 namespace texelnet {
 namespace {
 
-std::vector<std::u32string> read_words(const io::Path& path) {
-  std::wifstream file;
+/// NNNN.txt has the words, and NNNN.zones the sums of `text::Zone`s, as a PGM.
+void write_notes(const std::string& stem, const std::u32string& words, const GreyImage& zones) {
+  std::wofstream file;
   file.imbue(std::locale("C.UTF-8"));
-  file.open(path);
-  std::vector<std::u32string> words;
-  for (std::wstring word; file >> word;) words.emplace_back(word.begin(), word.end());
-  if (words.empty()) throw FileError(path, "holds no words in UTF-8");
-  return words;
-}
-
-/// Halves a photograph until it is no sharper than print needs.
-ColourImage reduced(ColourImage image) {
-  while (std::max(image.rows(), image.columns()) > 1600) {
-    ColourImage half(image.rows() / 2, image.columns() / 2);
-    for (Index i = 0; i < 3 * half.size(); ++i) {
-      const Index y = i / 3 / half.columns();
-      const Index x = i / 3 % half.columns();
-      const auto at = [&](Index dx, Index dy) { return image(2 * y + dy, 2 * x + dx)[i % 3]; };
-      half(y, x)[i % 3] = std::uint8_t((at(0, 0) + at(1, 0) + at(0, 1) + at(1, 1) + 2) / 4);
-    }
-    image = std::move(half);
-  }
-  return image;
+  file.open(stem + ".txt");
+  file << std::wstring(words.begin(), words.end());
+  io::write_file(stem + ".zones", fmt::format("P5 {} {} 255\n", zones.columns(), zones.rows()) +
+                                      std::string(zones.values().begin(), zones.values().end()));
 }
 
 int run(int argc, char** argv) {
-  std::vector<std::string> fonts;
-  std::vector<std::string> texts;
-  std::vector<std::string> photographs;
+  CorpusFiles files;
   std::string folder;
   int first = 0;
   int count = 1;
   int radius = 3;
+  int dpi = 150;
+  bool mirror = true;
+  bool worn = false;
+  bool notes = false;
+  text::Style style;
   CLI::App app("Generate scanned pages with their truth");
-  app.add_option("--fonts", fonts)->required();
-  app.add_option("--texts", texts, "UTF-8, one script in each")->required();
-  app.add_option("--photographs", photographs)->required();
+  files.declare(app);
   app.add_option("-o,--output", folder)->required();
   app.add_option("--first", first, "The first page's number, which is its seed");
   app.add_option("--count", count);
   app.add_option("--grow", radius, "Pixels that the truth reaches past the strokes");
-  text::Corpus corpus;
-  app.add_flag("!--no-mirror", corpus.mirror_photographs, "Only crop the photographs");
+  app.add_option("--dpi", dpi, "Scales the page and its type");
+  app.add_option("--least-type", style.least_size, "The body's em, in pixels at 150 dpi");
+  app.add_option("--most-type", style.most_size);
+  app.add_flag("!--no-mirror", mirror, "Only crop the photographs");
+  app.add_flag("--magazine", style.magazine, "Banners, dark pages and large photographs too");
+  app.add_flag("--plain", style.plain, "Only paragraphs, well scanned");
+  app.add_flag("--worn", worn, "Add stains, shadows and ink from the other side");
+  app.add_flag("--notes", notes, "Also write each page's words and zones");
   CLI11_PARSE(app, argc, argv);
 
-  for (const std::string& font : fonts) corpus.fonts.emplace_back(font);
-  for (const std::string& text : texts) corpus.texts.push_back(read_words(text));
-  for (const std::string& file : photographs)
-    corpus.photographs.push_back(reduced(io::read_colour(file)));
-
+  text::Corpus corpus = files.read();
+  corpus.mirror_photographs = mirror;
+  style.least_size *= float(dpi) / 150;
+  style.most_size *= float(dpi) / 150;
   std::filesystem::create_directories(folder);
-  constexpr io::Resolution resolution{150, 150};
   for (int number = first; number < first + count; ++number) {
-    const text::GeneratedPage page = text::generate_page(corpus, {1152, 1546}, number);
+    text::GeneratedPage page =
+        text::generate_page(corpus, glm::ivec2(1152, 1546) * dpi / 150, number, style);
+    if (worn) {
+      text::KnownPage known = text::KnownPage::of(page);
+      Random random(number, 1);
+      text::wear(known, page.strokes, random);
+      std::ranges::transform(known.grey.values(), page.scan.values().begin(),
+                             [](std::uint8_t tone) {
+                               return Rgb{tone, tone, tone};
+                             });
+      page.strokes = known.strokes;
+      page.zones = known.zones;
+    }
     const std::string stem = fmt::format("{}/{:04}", folder, number);
-    io::write_jpeg(stem + ".jpg", page.scan, resolution, page.jpeg_quality);
-    io::write_mask(stem + "_gt.png", text::grow(page.strokes, radius), resolution);
+    io::write_jpeg(stem + ".jpg", page.scan, {dpi, dpi}, page.jpeg_quality);
+    io::write_mask(stem + "_gt.png", text::grow(page.strokes, radius), {dpi, dpi});
+    if (notes) write_notes(stem, page.words, page.zones);
   }
   return 0;
 }

@@ -5,6 +5,7 @@
 #include "cuda/gng/batch_engine.h"
 #include "cuda/gng/node_tree.h"
 #include "cuda/gng/stream_job.h"
+#include "gng/drawn.h"
 #include "gng/slots.h"
 
 namespace texelnet::cuda {
@@ -87,7 +88,9 @@ class CudaGas final : public gng::Gas {
         rule_(rule),
         windows_(search == gng::Search::indexed && prepare_windows(device)),
         counts_(device, streams),
-        jobs_(device) {
+        jobs_(device),
+        views_(device),
+        drawn_(device) {
     counts_.clear();
     for (Index i = 0; i < streams; ++i) streams_.push_back({nullptr, Buffer<float>(device)});
   }
@@ -120,6 +123,22 @@ class CudaGas final : public gng::Gas {
   }
 
   gng::Graph graph(Index stream) override { return streams_[stream].graph->download(); }
+
+  int count_nodes(Index stream) override { return streams_[stream].graph->counts().live; }
+
+  void publish(Target& target) override {
+    constexpr int columns = gng::drawn::columns;
+    const Index rows = std::ssize(streams_) * rule_.max_nodes;
+    std::vector<gng::SlotView> views(streams_.size());
+    for (std::size_t i = 0; i < views.size(); ++i) {
+      if (streams_[i].graph) views[i] = streams_[i].graph->view();
+    }
+    views_.upload(views);
+    drawn_.reserve(rows * columns);
+    drawn_.clear();
+    write_drawn_rows(device_, views_.data(), int(views.size()), rule_.max_nodes, drawn_.data());
+    target.from_device({drawn_.data(), rows, columns, columns}, device_.stream());
+  }
 
  private:
   struct Stream {
@@ -157,6 +176,8 @@ class CudaGas final : public gng::Gas {
   std::vector<Stream> streams_;
   Buffer<gng::Counts> counts_;
   Buffer<StreamJob> jobs_;
+  Buffer<gng::SlotView> views_;
+  Buffer<float> drawn_;
 };
 
 class CudaBackend final : public OnCuda<gng::Backend> {

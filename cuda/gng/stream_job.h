@@ -37,4 +37,8 @@ bool prepare_windows(const Device& device);
 void learn_by_windows(const Device& device, const gng::Rule& rule, const StreamJob* jobs,
                       int count);
 
+/// `slots` rows for each of `count` graphs. Those of a graph with no arrays are left as they are.
+void write_drawn_rows(const Device& device, const gng::SlotView* graphs, int count, int slots,
+                      float* rows);
+
 }  // namespace texelnet::cuda

@@ -1,4 +1,4 @@
 texelnet_module(cuda/interop
-  SOURCES registered_buffer.cpp
+  SOURCES sharing.cpp
   PUBLIC texelnet_gl
   PRIVATE texelnet_cuda_runtime)

@@ -1,11 +1,37 @@
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "core/matrix.h"
 #include "cuda/runtime/device.h"
 
 namespace texelnet::cuda {
+
+/// Queues a copy, between any two kinds of memory.
+template <class T>
+void transfer(MatrixView<const T> from, MatrixView<T> to, cudaStream_t stream) {
+  if (to.empty()) return;
+  const std::size_t row_bytes = to.columns() * sizeof(T);
+  if (from.stride() == from.columns() && to.stride() == to.columns()) {
+    check(
+        cudaMemcpyAsync(to.data(), from.data(), to.rows() * row_bytes, cudaMemcpyDefault, stream));
+  } else {
+    check(cudaMemcpy2DAsync(to.data(), to.stride() * sizeof(T), from.data(),
+                            from.stride() * sizeof(T), row_bytes, to.rows(), cudaMemcpyDefault,
+                            stream));
+  }
+}
+
+inline std::atomic<Index> fetched_bytes = 0;
+
+/// Copies to the host, and waits. Nothing else takes data there, so the count above is complete.
+template <class T>
+void fetch(MatrixView<const T> from, MatrixView<T> to, cudaStream_t stream) {
+  transfer(from, to, stream);
+  check(cudaStreamSynchronize(stream));
+  fetched_bytes += to.rows() * to.columns() * Index{sizeof(T)};
+}
 
 /// An array in device memory. Copies go through the device's stream. An upload returns once its
 /// source may change, which is at once for pageable memory; a download waits.
@@ -40,7 +66,7 @@ class Buffer {
   /// Stores the rows with no gaps.
   void upload(MatrixView<const T> rows) {
     reserve(rows.rows() * rows.columns());
-    transfer(rows, {data(), rows.rows(), rows.columns(), rows.columns()});
+    transfer(rows, {data(), rows.rows(), rows.columns(), rows.columns()}, stream_);
   }
 
   std::vector<T> download(Index count) const {
@@ -51,24 +77,10 @@ class Buffer {
 
   /// Fetches `part` of a matrix with `columns` columns.
   void download(const Rect& part, Index columns, MatrixView<T> to) const {
-    transfer({data() + part.y * columns + part.x, part.height, part.width, columns}, to);
-    check(cudaStreamSynchronize(stream_));
+    fetch({data() + part.y * columns + part.x, part.height, part.width, columns}, to, stream_);
   }
 
  private:
-  void transfer(MatrixView<const T> from, MatrixView<T> to) const {
-    if (to.empty()) return;
-    const std::size_t row_bytes = to.columns() * sizeof(T);
-    if (from.stride() == from.columns() && to.stride() == to.columns()) {
-      check(cudaMemcpyAsync(to.data(), from.data(), to.rows() * row_bytes, cudaMemcpyDefault,
-                            stream_));
-    } else {
-      check(cudaMemcpy2DAsync(to.data(), to.stride() * sizeof(T), from.data(),
-                              from.stride() * sizeof(T), row_bytes, to.rows(), cudaMemcpyDefault,
-                              stream_));
-    }
-  }
-
   cudaStream_t stream_;
   std::unique_ptr<T, decltype(&cudaFree)> data_{nullptr, cudaFree};
   Index capacity_ = 0;

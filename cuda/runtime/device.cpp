@@ -18,14 +18,18 @@ int driver_version() {
 }
 
 auto recorded_event(cudaStream_t stream, unsigned flags = cudaEventDefault) {
-  cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, flags));
-  std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> owner(event, cudaEventDestroy);
-  check(cudaEventRecord(event, stream));
-  return owner;
+  Event event = make_event(flags);
+  check(cudaEventRecord(event.get(), stream));
+  return event;
 }
 
 }  // namespace
+
+Event make_event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags));
+  return {event, cudaEventDestroy};
+}
 
 void check(cudaError_t status) {
   if (status == cudaSuccess) return;

@@ -14,6 +14,9 @@ namespace texelnet::cuda {
 /// Throws unless `status` is success.
 void check(cudaError_t status);
 
+using Event = std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>;
+Event make_event(unsigned flags);
+
 /// One of the visible GPUs, and the stream that all work for it goes through.
 class Device {
  public:

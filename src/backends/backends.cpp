@@ -9,7 +9,7 @@
 
 #ifdef TEXELNET_HAS_CUDA
 #include "cuda/gng/cuda_backend.h"
-#include "cuda/interop/registered_buffer.h"
+#include "cuda/interop/sharing.h"
 #include "cuda/mlp/cuda_backend.h"
 #include "cuda/som/cuda_backend.h"
 #endif
@@ -106,8 +106,8 @@ const std::vector<Path>& paths() {
 }
 
 Job Job::pages(const mlp::ImageModel& model, Index pixels) {
-  return {double(pixels) * work_per_vector(model.network()), 2 * double(pixels), 0,
-          mlp_gl::can_fuse(model.network())};
+  return {double(pixels) * (work_per_vector(model.network()) + model.preprocessing().work()),
+          2 * double(pixels), 0, !model.is_plain() || mlp_gl::can_fuse(model.network())};
 }
 
 Job Job::rows(const mlp::Network& network, Index rows) {
@@ -122,7 +122,7 @@ Job Job::training(const mlp::TrainingTask& task) {
   job.multiply_adds *= 4 * epochs;
   job.launches =
       epochs * double(task.steps_per_epoch()) * double(3 * task.network.layers().size() + 2);
-  job.fits_one_shader = false;  // Shaders do not train.
+  job.suits_compute_shaders = false;  // Shaders do not train.
   return job;
 }
 
@@ -163,7 +163,7 @@ std::vector<std::string> ranking(const Job& job, int cpu_threads) {
   std::vector<std::pair<double, std::string>> estimates{
       {job.multiply_adds / (40e9 * cpu_threads), "cpu"},
       {0.3 + transfers + job.launches * 3e-6 + job.multiply_adds / 4e12, "cuda"}};
-  if (job.fits_one_shader) {
+  if (job.suits_compute_shaders) {
     estimates.emplace_back(0.5 + transfers + job.multiply_adds / 1e12, "gl-compute");
   }
   std::ranges::sort(estimates);
@@ -203,12 +203,20 @@ int count_gpus() {
 #endif
 }
 
-std::unique_ptr<gl::SharedBuffer> make_shared_buffer([[maybe_unused]] const Processor& backend,
-                                                     Index rows, Index columns) {
+std::unique_ptr<gl::Sharing> make_sharing(const Processor& backend,
+                                          [[maybe_unused]] bool through_host) {
 #ifdef TEXELNET_HAS_CUDA
-  if (backend.name() == "cuda") return cuda::make_registered_buffer(rows, columns);
+  if (backend.name() == "cuda") return cuda::make_sharing(through_host);
 #endif
-  return std::make_unique<gl::SharedBuffer>(rows, columns);
+  return std::make_unique<gl::Sharing>(backend.name() == "cpu" ? "the back end is cpu" : "");
+}
+
+Index downloaded_bytes() {
+#ifdef TEXELNET_HAS_CUDA
+  return cuda::downloaded_bytes();
+#else
+  return 0;
+#endif
 }
 
 }  // namespace texelnet::backends

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "gl/shared_buffer.h"
+#include "gl/sharing.h"
 #include "gng/backend.h"
 #include "mlp/trainer.h"
 #include "mlp_gl/gl_backend.h"
@@ -26,8 +26,10 @@ struct Job {
   double multiply_adds = 0;
   double bytes = 0;     ///< to the device and back
   double launches = 0;  ///< for training, which waits on many small kernels
-  bool fits_one_shader = false;
+  bool suits_compute_shaders = false;
 
+  /// So long that start-up does not count.
+  static Job endless(bool with_shaders = false) { return {1e18, 0, 0, with_shaders}; }
   static Job pages(const mlp::ImageModel& model, Index pixels);
   static Job rows(const mlp::Network& network, Index rows);
   static Job training(const mlp::TrainingTask& task);
@@ -59,9 +61,11 @@ void allow_many_feeders();
 /// CUDA's; 0 if it is missing.
 int count_gpus();
 
-/// A buffer of the current GL context that the trainers of `backend` can publish into.
-std::unique_ptr<gl::SharedBuffer> make_shared_buffer(const Processor& backend, Index rows,
-                                                     Index columns);
+/// How `backend` reaches the current GL context. `through_host` makes CUDA take the long way.
+std::unique_ptr<gl::Sharing> make_sharing(const Processor& backend, bool through_host = false);
+
+/// All that CUDA has copied to the host so far.
+Index downloaded_bytes();
 
 /// One way to run a network, such as "cuda fp16".
 struct Path {

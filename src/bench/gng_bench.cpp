@@ -12,18 +12,6 @@ namespace {
 
 using gng::Search;
 
-gng::Cloud hills(Index count) {
-  gng::Cloud cloud{{count, 3}};
-#pragma omp parallel for
-  for (Index i = 0; i < count; ++i) {
-    Random random(0, i);
-    const double x = cloud.points(i, 0) = random.uniform(-5, 5);
-    const double y = cloud.points(i, 1) = random.uniform(-5, 5);
-    cloud.points(i, 2) = std::sin(x) * std::cos(1.3 * y);
-  }
-  return cloud;
-}
-
 /// The pixels of a ring around (`centre`, 150).
 gng::Cloud ring(int centre) {
   gng::Cloud cloud{{Index{300} * 300, 2}};
@@ -191,6 +179,18 @@ class Experiments {
 };
 
 }  // namespace
+
+gng::Cloud hills(Index count) {
+  gng::Cloud cloud{{count, 3}};
+#pragma omp parallel for
+  for (Index i = 0; i < count; ++i) {
+    Random random(0, i);
+    const double x = cloud.points(i, 0) = random.uniform(-5, 5);
+    const double y = cloud.points(i, 1) = random.uniform(-5, 5);
+    cloud.points(i, 2) = std::sin(x) * std::cos(1.3 * y);
+  }
+  return cloud;
+}
 
 Report bench_gng(GasInputs inputs, const GasSizes& sizes, const Options& options) {
   if (inputs.cloud.points.empty()) inputs.cloud = hills(250'000);

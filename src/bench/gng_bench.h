@@ -16,6 +16,9 @@ struct GasSizes {
   Index batch_nodes = 1'000'000;
 };
 
+/// Random points on a rolling surface.
+gng::Cloud hills(Index count);
+
 /// The experiments of Orts-Escolano and others on full-grown graphs, and then tracking and batch
 /// mode. Paths are "cuda exact", "cpu paper", "cuda track", "cpu batch" and so on.
 Report bench_gng(GasInputs inputs, const GasSizes& sizes, const Options& options);

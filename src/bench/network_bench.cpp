@@ -69,16 +69,14 @@ Report bench_extract(const mlp::ImageModel& model, GreyView page, const Options&
         row["seconds_to_start"] = since_start.seconds();
         GreyImage mask(page.rows(), page.columns(), 1);
         Matrix<float> probability(page.rows(), page.columns(), NAN);
-        mlp::run_page(*engine, model.reach(), page, {mask, probability});
+        mlp::run_page(*engine, model, page, {mask, probability});
         row["method"] = engine->method();
-        if (!report.check(row, reference::largest_error(probability, expected),
-                          backend.precision()))
-          return;
+        const double tolerance = reference::tolerance(backend.precision(), model);
+        if (!report.check(row, reference::largest_error(probability, expected), tolerance)) return;
 
-        const auto whole = [&] { mlp::run_page(*engine, model.reach(), page, {mask, {}}); };
+        const auto whole = [&] { mlp::run_page(*engine, model, page, {mask, {}}); };
         std::ranges::fill(mask.values(), 1);
         whole();
-        const double tolerance = reference::tolerance(backend.precision());
         if (reference::wrong_pixels(mask, expected, model.threshold(), tolerance) > 0) {
           report.check(row, 1, backend.precision());
           return;

@@ -127,7 +127,7 @@ class Sweep {
 
  private:
   void run(mlp::PageEngine& engine, GreyView part) {
-    mlp::run_page(engine, model_.reach(), part, {mask_, {}});
+    mlp::run_page(engine, model_, part, {mask_, {}});
   }
 
   GreyView part_for(mlp::PageEngine& engine, Index pixels_per_draw) {
@@ -137,7 +137,7 @@ class Sweep {
 
   bool is_right(mlp::PageEngine& engine, Json& row) {
     std::ranges::fill(outputs_.values(), NAN);
-    mlp::run_page(engine, model_.reach(), sample_, {mask_, outputs_});
+    mlp::run_page(engine, model_, sample_, {mask_, outputs_});
     return report_.check(row, mlp::reference::largest_error(outputs_, expected_),
                          mlp::Precision::fp32);
   }

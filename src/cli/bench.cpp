@@ -7,6 +7,7 @@
 #include "bench/matmul_bench.h"
 #include "bench/network_bench.h"
 #include "bench/som_bench.h"
+#include "bench/view_bench.h"
 #include "bench/widths_bench.h"
 #include "command.h"
 #include "core/error.h"
@@ -29,6 +30,7 @@ struct Arguments {
   Index rows = 1'000'000;
   std::string data, size = "50x50", mnist, fashion, shape, frames;
   bench::GasSizes gas;
+  bench::ViewSizes view;
   Index epochs = 10;
 
   GreyImage read_page() const {
@@ -117,6 +119,10 @@ bench::Report gas(const Arguments& arguments) {
     }
   }
   return bench::bench_gng(std::move(inputs), arguments.gas, arguments.options);
+}
+
+bench::Report view(const Arguments& arguments) {
+  return bench::bench_view(arguments.view, arguments.options);
 }
 
 template <bench::Report (*Benchmark)(const Arguments&)>
@@ -233,6 +239,15 @@ void add_learners(const Command& parent) {
 void add_bench(const Command& parent) {
   add_networks(parent);
   add_learners(parent);
+  const auto [command, arguments] = add<view>(parent, "view", "Training while the viewer draws it");
+  command.option("--nodes", arguments.view.nodes, "Of the gas").between(2, 1e6);
+  command.option("--points", arguments.view.points, "Of its cloud").between(2, 1e8);
+  command.option("--side", arguments.view.side, "Of the map").between(1, 1000);
+  command.option("--rows", arguments.view.rows, "For the map").between(1, 1e8);
+  command.option("--columns", arguments.view.columns, "Of those rows").between(1, 1e4);
+  command.option("--epochs", arguments.view.epochs, "On cuda; the CPU takes a hundredth")
+      .between(1, 1e6);
+  add_only(command, arguments.options);
 }
 
 }  // namespace texelnet::cli

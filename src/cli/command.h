@@ -99,6 +99,7 @@ void add_som_plot(const Command& parent);
 void add_somoclu(const Command& parent);
 void add_gng_fit(const Command& parent);
 void add_gng_track(const Command& parent);
+void add_view(const Command& parent);
 void add_bench(const Command& parent);
 void add_devices(const Command& parent);
 

@@ -15,39 +15,26 @@ struct Arguments {
   gng::Goal goal;
 };
 
-int usual_nodes(const Arguments& arguments, Index points) {
-  const bool has_other_limit =
-      arguments.goal.rms_error > 0 || arguments.goal.seconds > 0 || arguments.goal.signals > 0;
-  return int(has_other_limit ? std::clamp<Index>(points, 2, 100'000)
-                             : std::clamp<Index>(points / 10, 2, 5000));
-}
-
 /// Enters the points too.
-gng::Model first_model(const Arguments& arguments, const gng::Cloud& cloud, gng::Points& points) {
-  const auto too_few = [&] {
-    return FileError(arguments.input,
-                     fmt::format("a graph needs two different points; there are {} in all{}",
-                                 cloud.points.rows(),
-                                 cloud.dropped > 0 ? ", beside those that are not finite" : ""));
-  };
-  if (cloud.points.empty()) throw too_few();
-  gng::Model model;
-  if (!arguments.resume.empty()) {
-    model = io::read_gng_model(arguments.resume);
-    const gng::Rule stored = model.rule;
-    model.rule = arguments.gas.rule(stored, true);
-    if (model.rule.beta != stored.beta || model.rule.max_age < stored.max_age) {
-      throw UsageError("a resumed graph keeps its beta, and its greatest age cannot fall");
-    }
-    model.rule.max_nodes = std::max(model.rule.max_nodes, model.graph.nodes.count());
-  } else {
-    model.rule = arguments.gas.rule({.max_nodes = usual_nodes(arguments, cloud.points.rows())});
-    model.frame = gng::Frame::around(cloud);
+gng::Model starting_model(const Arguments& arguments, const gng::Cloud& cloud,
+                          gng::Points& points) {
+  if (arguments.resume.empty()) {
+    const bool has_other_limit =
+        arguments.goal.rms_error > 0 || arguments.goal.seconds > 0 || arguments.goal.signals > 0;
+    const Index count = cloud.points.rows();
+    const int nodes =
+        has_other_limit ? int(std::clamp<Index>(count, 2, 100'000)) : usual_nodes(count);
+    return first_model(arguments.input, cloud, arguments.gas.rule({.max_nodes = nodes}), points);
   }
+  first_model(arguments.input, cloud, {}, points);  // It refuses too few points.
+  gng::Model model = io::read_gng_model(arguments.resume);
+  const gng::Rule stored = model.rule;
+  model.rule = arguments.gas.rule(stored, true);
+  if (model.rule.beta != stored.beta || model.rule.max_age < stored.max_age) {
+    throw UsageError("a resumed graph keeps its beta, and its greatest age cannot fall");
+  }
+  model.rule.max_nodes = std::max(model.rule.max_nodes, model.graph.nodes.count());
   points = blaming(arguments.input, [&] { return model.frame.enter(cloud); });
-  const gng::Graph two = gng::first_graph(points, model.rule.seed);
-  if (two.nodes.count() == 0) throw too_few();
-  if (arguments.resume.empty()) model.graph = two;
   return model;
 }
 
@@ -98,7 +85,7 @@ void run(const Arguments& arguments, Console& console) {
   for (const std::string& output : outputs)
     io::require_graph_format(output, cloud.points.columns());
   gng::Points points;
-  gng::Model model = first_model(arguments, cloud, points);
+  gng::Model model = starting_model(arguments, cloud, points);
 
   const auto backend =
       backends::open_gng(arguments.gas.backend, estimate(arguments, model.rule, points));

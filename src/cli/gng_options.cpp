@@ -56,4 +56,20 @@ io::CloudOptions GasArguments::cloud_options() const {
   return options;
 }
 
+gng::Model first_model(const std::string& input, const gng::Cloud& cloud, const gng::Rule& rule,
+                       gng::Points& points) {
+  gng::Model model;
+  model.rule = rule;
+  if (!cloud.points.empty()) {
+    model.frame = gng::Frame::around(cloud);
+    points = blaming(input, [&] { return model.frame.enter(cloud); });
+    model.graph = gng::first_graph(points, rule.seed);
+  }
+  if (model.graph.nodes.count() > 0) return model;
+  throw FileError(
+      input,
+      fmt::format("a graph needs two different points; there are {} in all{}", cloud.points.rows(),
+                  cloud.dropped > 0 ? ", beside those that are not finite" : ""));
+}
+
 }  // namespace texelnet::cli

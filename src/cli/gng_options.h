@@ -23,4 +23,10 @@ struct GasArguments {
   }
 };
 
+inline int usual_nodes(Index points) { return int(std::clamp<Index>(points / 10, 2, 5000)); }
+
+/// Two nodes, in a frame around the cloud. It enters the points too.
+gng::Model first_model(const std::string& input, const gng::Cloud& cloud, const gng::Rule& rule,
+                       gng::Points& points);
+
 }  // namespace texelnet::cli

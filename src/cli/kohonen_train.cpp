@@ -1,31 +1,14 @@
 #include <fmt/format.h>
 
-#include "io/labels.h"
+#include "class_training.h"
 #include "io/som_files.h"
-#include "som_options.h"
 
 namespace texelnet::cli {
 namespace {
 
-struct Arguments {
-  std::string data, output, backend, schedule = "parallel", normalise = "unit";
-  std::vector<Index> counts;
-  Index cap = 50;
-  bool refine = false;
-  som::PaperRule rule;
-  som::Glvq glvq;
-  io::SampleOptions samples{.complete = true};
-  PreparationArguments preparation;
+struct Arguments : ClassArguments {
+  std::string output;
 };
-
-som::PaperRule paper_rule(const Arguments& arguments) {
-  som::PaperRule rule = arguments.rule;
-  if (arguments.schedule == "sequential") rule.block = 1;
-  rule.racing = arguments.schedule == "racing";
-  if (rule.racing && arguments.backend == "cpu")
-    throw UsageError("only cuda has the racing schedule");
-  return rule;
-}
 
 backends::Job estimate(const Arguments& arguments, const som::PaperRule& rule,
                        const som::ByClass& rows) {
@@ -39,42 +22,20 @@ backends::Job estimate(const Arguments& arguments, const som::PaperRule& rule,
   return job;
 }
 
-std::vector<Index> given_counts(const Arguments& arguments, Index classes) {
-  if (arguments.counts.size() == 1) return std::vector(classes, arguments.counts[0]);
-  if (!arguments.counts.empty() && std::ssize(arguments.counts) != classes) {
-    throw Error(fmt::format("--counts has {} numbers, but there are {} classes",
-                            arguments.counts.size(), classes));
-  }
-  return arguments.counts;
-}
-
 void run(const Arguments& arguments, Console& console) {
   const Stopwatch total;
-  const som::PaperRule rule = paper_rule(arguments);
+  const som::PaperRule rule = arguments.paper_rule();
   check_outputs({arguments.data, arguments.samples.labels_file}, {arguments.output});
-  io::Samples samples = io::read_samples(arguments.data, arguments.samples);
-  if (samples.labels.empty()) {
-    throw FileError(arguments.data, "has no labels; give --labels or --label-column");
-  }
-  const io::Classes classes(samples.labels);
-  const Index class_count = std::ssize(classes.names);
-  classes.require_classifier(arguments.samples.labels_file.empty() ? arguments.data
-                                                                   : arguments.samples.labels_file);
-  std::vector<Index> counts = given_counts(arguments, class_count);
-  PreparationArguments preparation = arguments.preparation;
-  preparation.options.unit_length = arguments.normalise == "unit";
-  som::Classifier model{.inputs = samples.inputs, .classes = classes.names};
-  model.preparation = preparation.fit(samples);
-  const som::ByClass rows = som::sort_by_class(samples.rows, classes.of_rows, class_count);
-  samples.rows = {};
+  ClassTraining training(arguments);
+  auto& [rows, model, counts, notes] = training;
+  const Index class_count = rows.classes();
 
   const auto backend =
-      backends::open_som(rule.racing ? "cuda" : arguments.backend, estimate(arguments, rule, rows));
+      backends::open_som(arguments.wanted_backend(), estimate(arguments, rule, rows));
   const Stopwatch watch;
   const auto loaded = backend->load(rows);
-  if (counts.empty()) counts = loaded->count_clusters(arguments.cap);
+  training.start(arguments, *loaded);
   som::ByClass& prototypes = model.prototypes;
-  prototypes = som::random_prototypes(rows, counts, arguments.glvq.seed);
   prototypes.vectors = loaded->make_trainer(prototypes, rule)->finish(console.progress("training"));
   if (arguments.refine) {
     const som::Glvq glvq = som::fitted(arguments.glvq, rows, prototypes);
@@ -84,12 +45,12 @@ void run(const Arguments& arguments, Console& console) {
   const double training_seconds = watch.seconds();
   io::write_classifier(arguments.output, model);
 
-  std::vector<Index> truth = classes.of_rows;
-  std::ranges::sort(truth);
+  std::vector<Index> truth(rows.vectors.rows());
+  for (Index row = 0; row < std::ssize(truth); ++row) truth[row] = rows.class_of(row);
   const double accuracy =
       som::Confusion(truth, som::classify(*backend, prototypes, rows.vectors), class_count)
           .accuracy();
-  for (const std::string& note : samples.notes) console.note(note);
+  for (const std::string& note : notes) console.note(note);
   Json result = describe(*backend);
   result.update({{"schedule", arguments.schedule},
                  {"rows", rows.vectors.rows()},
@@ -109,37 +70,8 @@ void run(const Arguments& arguments, Console& console) {
 
 void add_kohonen_train(const Command& parent) {
   const auto [command, arguments] = parent.add("train", "Learn prototypes for each class", run);
-  data_options(command, arguments.data, arguments.samples);
-  label_options(command, arguments.samples);
+  arguments.declare(command);
   command.option("-o,--output", arguments.output, "The model").required();
-  command
-      .option("--counts", arguments.counts,
-              "Prototypes for each class, or one number for all (the paper's rule)")
-      .comma_separated()
-      .between(1, 1e6);
-  command.option("--max-clusters", arguments.cap, "The most that the paper's rule gives a class")
-      .between(1, 1e6);
-  command.option("--schedule", arguments.schedule, "racing is the paper's kernel, and needs cuda")
-      .one_of({"parallel", "sequential", "racing"});
-  command.option("--block", arguments.rule.block, "parallel: rows that find their winners at once")
-      .between(1, 1e6);
-  command
-      .option("--epochs", arguments.rule.epochs, "The rate starts at 0.6, and falls by 4% in each")
-      .between(0, 1e6);
-  command.flag("--refine", arguments.refine, "Then move the prototypes by GLVQ");
-  command.option("--refine-epochs", arguments.glvq.epochs, "Of GLVQ").between(1, 1e6);
-  command.option("--refine-step", arguments.glvq.first_step, "Its first step").between(1e-6, 0.5);
-  command.option("--steepness", arguments.glvq.steepness, "Of its sigmoid").between(0.1, 80);
-  som::PreparationOptions& preparation = arguments.preparation.options;
-  command.flag("--deskew", preparation.deskew, "Shear pictures of light ink upright");
-  command.flag("--sqrt", preparation.square_root, "Take the square root of each value");
-  arguments.preparation.declare(command);
-  command.option("--normalise", arguments.normalise, "unit scales each row to length 1")
-      .one_of({"unit", "none"});
-  command.option("--pca", preparation.components, "Keep this many principal components")
-      .between(1, 1024);
-  command.option("--seed", arguments.glvq.seed, "For the first prototypes, and GLVQ's batches");
-  command.cuda_or_cpu_option(arguments.backend);
 }
 
 }  // namespace texelnet::cli

@@ -33,6 +33,7 @@ int run(int argc, char** argv, Console& console) {
   const Command gng = root.group("gng", "Turn points into graphs with Growing Neural Gas");
   add_gng_fit(gng);
   add_gng_track(gng);
+  add_view(root.group("view", "Watch a network work or learn, in a window or with none"));
   add_bench(root.group("bench", "Time the back ends"));
   add_devices(root);
 

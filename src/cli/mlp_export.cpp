@@ -32,6 +32,11 @@ void run(const Arguments& arguments, Console& console) {
   io::require_distinct(arguments.model, arguments.output);
   const io::MlpModel model = io::import_model(arguments.model, arguments.activations);
   const mlp::ImageModel* image = model.image ? &*model.image : nullptr;
+  if (image != nullptr && !image->is_plain()) {
+    throw FileError(
+        arguments.model,
+        "its planes and stages cannot be exported; only plain models, such as paper, can");
+  }
   io::write_file(arguments.output, blaming(arguments.model, [&] {
                    if (format == "onnx") return io::encode_onnx(model);
                    if (format == "glsl")

@@ -40,6 +40,10 @@ void run(const Arguments& arguments, Console& console) {
   if (model.image) {
     for (const mlp::Tap& tap : model.image->taps())
       result["taps"].push_back({tap.plane, tap.x, tap.y});
+    for (const mlp::Stage& stage : model.image->preprocessing().stages) {
+      result["stages"].push_back(stage.network.shape());
+      text += fmt::format("before it, a stage: {}\n", stage.network.shape());
+    }
     result["threshold"] = model.image->threshold();
     text += fmt::format("for pages: {} taps within {} pixels; text above {}\n",
                         model.image->taps().size(), model.image->reach(), model.image->threshold());

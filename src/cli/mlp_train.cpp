@@ -52,7 +52,7 @@ mlp::Network first_network(const Arguments& arguments, Index inputs, Index outpu
 Problem page_problem(const Arguments& arguments, Console& console) {
   const std::vector<mlp::Tap> taps = mlp::star_taps(int(arguments.radius));
   const auto make_model = [taps, threshold = arguments.threshold](const mlp::Network& network) {
-    return io::MlpModel(mlp::ImageModel({mlp::Plane::grey}, taps, network, threshold));
+    return io::MlpModel(mlp::ImageModel({}, taps, network, threshold));
   };
   const mlp::Network start =
       first_network(arguments, std::ssize(taps), 1, {30}, Activation::sigmoid, Activation::sigmoid);
@@ -203,7 +203,7 @@ void add_mlp_train(const Command& parent) {
       .one_of({"auto", "classify", "regress"});
   command.option("--masks", a.masks, "Pages: their masks (NAME_gt beside each page)");
   command.option("--radius", a.radius, "Pages: taps along each of the eight directions")
-      .between(0, mlp::ImageModel::max_reach);
+      .between(0, mlp::Preprocessing::max_offset);
   command.option("--threshold", a.threshold, "Pages: text is where the output exceeds this")
       .between(0, 1);
   command.option("--samples", a.sampling.samples, "Pages: how many pixels to learn from")

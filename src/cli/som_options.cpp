@@ -8,7 +8,7 @@
 
 namespace texelnet::cli {
 
-som::Grid parse_size(std::string_view text) {
+std::pair<Index, Index> parse_sides(std::string_view text) {
   std::vector<Index> sides;
   for (const std::string_view word : split(text, "xX,")) {
     const char* end = word.data() + word.size();
@@ -17,8 +17,10 @@ som::Grid parse_size(std::string_view text) {
   if (sides.size() != 2 || sides[0] < 1 || sides[1] < 1) {
     throw UsageError(excerpt(text) + " is no size such as 30x20");
   }
-  return checked_grid(sides[0], sides[1]);
+  return {sides[0], sides[1]};
 }
+
+som::Grid parse_size(std::string_view text) { return std::apply(checked_grid, parse_sides(text)); }
 
 som::Grid checked_grid(Index width, Index height) {
   if (std::max(width, height) > max_side || width * height > max_units) {

@@ -9,7 +9,8 @@ namespace texelnet::cli {
 
 constexpr Index max_side = 65'536, max_units = 1 << 22;
 
-/// Reads "30x20": 30 units across and 20 down.
+/// Reads "30x20": 30 across and 20 down.
+std::pair<Index, Index> parse_sides(std::string_view text);
 som::Grid parse_size(std::string_view text);
 som::Grid checked_grid(Index width, Index height);
 

@@ -15,8 +15,11 @@
 namespace texelnet::gl {
 namespace {
 
-/// Every EGL device, GPUs first.
-std::vector<EGLDeviceEXT> list_devices() {
+thread_local std::weak_ptr<Context> living;
+
+/// Every EGL device: that of CUDA first, then other GPUs. CUDA_VISIBLE_DEVICES does not reorder
+/// them.
+std::vector<EGLDeviceEXT> list_devices(int cuda_device) {
   if (gladLoaderLoadEGL(EGL_NO_DISPLAY) == 0) {
     throw Unavailable("libEGL.so.1 is missing; install libegl1 and an OpenGL driver");
   }
@@ -30,6 +33,12 @@ std::vector<EGLDeviceEXT> list_devices() {
     const char* extensions = eglQueryDeviceStringEXT(device, EGL_EXTENSIONS);
     return extensions != nullptr &&
            std::string_view(extensions).find("EGL_MESA_device_software") == std::string_view::npos;
+  });
+  std::stable_partition(devices.begin(), devices.end(), [&](EGLDeviceEXT device) {
+    EGLAttrib number = -1;
+    return cuda_device >= 0 &&
+           eglQueryDeviceAttribEXT(device, EGL_CUDA_DEVICE_NV, &number) == EGL_TRUE &&
+           number == cuda_device;
   });
   return devices;
 }
@@ -56,24 +65,23 @@ EGLContext create_context(EGLDisplay display) {
 
 std::string text(GLenum name) { return reinterpret_cast<const char*>(glGetString(name)); }
 
-Index integer(GLenum name) {
-  GLint64 value = 0;
-  glGetInteger64v(name, &value);
-  return value;
-}
-
 }  // namespace
 
-std::shared_ptr<Context> Context::acquire() {
-  thread_local std::weak_ptr<Context> living;
-  std::shared_ptr<Context> context = living.lock();
-  if (!context) living = context = std::make_shared<Context>();
+std::shared_ptr<Context> Context::make() { return std::shared_ptr<Context>(new Context); }
+
+std::shared_ptr<Context> Context::adopt() {
+  std::shared_ptr<Context> context = make();
+  living = context;
   return context;
 }
 
-Context::Context() {
-  for (EGLDeviceEXT device : list_devices()) {
-    if (open(device)) return;
+std::shared_ptr<Context> Context::acquire(int cuda_device) {
+  if (std::shared_ptr<Context> context = living.lock()) return context;
+  std::shared_ptr<Context> context = make();
+  for (EGLDeviceEXT device : list_devices(cuda_device)) {
+    if (!context->open(device)) continue;
+    living = context;
+    return context;
   }
   throw Unavailable(
       "no driver offers OpenGL 4.5 through EGL; install your GPU's, or libegl-mesa0 and "
@@ -91,7 +99,7 @@ bool Context::open(void* device) {
   if (context_ == EGL_NO_CONTEXT) return false;
   if (eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_FALSE ||
       gladLoadGL(eglGetProcAddress) == 0) {
-    eglDestroyContext(display_, context_);
+    eglDestroyContext(display_, std::exchange(context_, EGL_NO_CONTEXT));
     return false;
   }
   return true;
@@ -99,6 +107,7 @@ bool Context::open(void* device) {
 
 // The display stays initialised: EGL shares it with everyone in the process, and counts no users.
 Context::~Context() {
+  if (context_ == EGL_NO_CONTEXT) return;
   eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
   eglDestroyContext(display_, context_);
 }
@@ -109,6 +118,12 @@ std::string version() { return "OpenGL " + text(GL_VERSION); }
 bool is_software() {
   const std::string name = renderer();
   return name.find("llvmpipe") != std::string::npos || name.find("softpipe") != std::string::npos;
+}
+
+Index integer(unsigned name) {
+  GLint64 value = 0;
+  glGetInteger64v(name, &value);
+  return value;
 }
 
 Limits query_limits() {

@@ -37,10 +37,18 @@ Texture::Texture(GLenum format, glm::ivec2 size) : Texture(GL_TEXTURE_2D, size, 
 Texture::Texture(GLenum format, glm::ivec2 size, int layers)
     : Texture(GL_TEXTURE_2D_ARRAY, size, layers, format) {}
 
+Texture Texture::multisampled(GLenum format, glm::ivec2 size) {
+  return {GL_TEXTURE_2D_MULTISAMPLE, size, 1, format};
+}
+
 Texture::Texture(GLenum target, glm::ivec2 size, int layers, GLenum format)
     : Object(create(glCreateTextures, target), [](GLuint id) { glDeleteTextures(1, &id); }),
       size_(size),
       layered_(target == GL_TEXTURE_2D_ARRAY) {
+  if (target == GL_TEXTURE_2D_MULTISAMPLE) {
+    glTextureStorage2DMultisample(id(), 4, format, size.x, size.y, GL_TRUE);
+    return;
+  }
   if (layered_) {
     glTextureStorage3D(id(), 1, format, size.x, size.y, layers);
   } else {
@@ -91,6 +99,10 @@ void Buffer::reserve(Index bytes) {
   capacity_ = bytes;
 }
 
+void Buffer::clear() const {
+  glClearNamedBufferData(id(), GL_R8UI, GL_RED_INTEGER, GL_UNSIGNED_BYTE, nullptr);
+}
+
 void Buffer::write(std::span<const std::byte> bytes) {
   reserve(std::ssize(bytes));
   glNamedBufferSubData(id(), 0, std::ssize(bytes), bytes.data());
@@ -106,15 +118,15 @@ void Buffer::write(MatrixView<const float> rows) {
   write(std::as_bytes(std::span(rows.data(), rows.rows() * rows.columns())));
 }
 
-void Buffer::read(MatrixView<float> rows) const {
+void Buffer::read(MatrixView<float> rows, Index first) const {
   if (rows.stride() != rows.columns()) {
     Matrix<float> dense(rows.rows(), rows.columns());
-    read(dense);
+    read(dense, first);
     return copy(dense.view(), rows);
   }
   glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-  glGetNamedBufferSubData(id(), 0, rows.rows() * rows.columns() * Index{sizeof(float)},
-                          rows.data());
+  glGetNamedBufferSubData(id(), first * Index{sizeof(float)},
+                          rows.rows() * rows.columns() * Index{sizeof(float)}, rows.data());
   check_errors();
 }
 

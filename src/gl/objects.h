@@ -46,6 +46,9 @@ class Texture : public Object {
   /// An array texture.
   Texture(GLenum format, glm::ivec2 size, int layers);
 
+  /// A render target with four samples a pixel.
+  static Texture multisampled(GLenum format, glm::ivec2 size);
+
   glm::ivec2 size() const { return size_; }
 
   void write(GreyView pixels);
@@ -70,9 +73,13 @@ class Buffer : public Object {
   /// Grows to at least this size; the contents are then unspecified.
   void reserve(Index bytes);
 
+  /// Sets every byte to zero.
+  void clear() const;
+
   void write(std::span<const std::byte> bytes);
   void write(MatrixView<const float> rows);
-  void read(MatrixView<float> rows) const;
+  /// From float number `first` on.
+  void read(MatrixView<float> rows, Index first = 0) const;
   void bind(GLuint binding) const;
 
  private:

@@ -1,5 +1,6 @@
 #include "gl/program.h"
 
+#include <glm/mat4x4.hpp>
 #include <string>
 
 #include "core/error.h"
@@ -72,6 +73,21 @@ const Program& Program::set(const char* name, glm::ivec2 value) const {
 
 const Program& Program::set(const char* name, glm::vec2 value) const {
   glProgramUniform2f(id(), glGetUniformLocation(id(), name), value.x, value.y);
+  return *this;
+}
+
+const Program& Program::set(const char* name, const glm::ivec3& value) const {
+  glProgramUniform3iv(id(), glGetUniformLocation(id(), name), 1, &value.x);
+  return *this;
+}
+
+const Program& Program::set(const char* name, const glm::vec4& value) const {
+  glProgramUniform4fv(id(), glGetUniformLocation(id(), name), 1, &value.x);
+  return *this;
+}
+
+const Program& Program::set(const char* name, const glm::mat4& value) const {
+  glProgramUniformMatrix4fv(id(), glGetUniformLocation(id(), name), 1, GL_FALSE, &value[0].x);
   return *this;
 }
 

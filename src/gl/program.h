@@ -1,5 +1,6 @@
 #pragma once
 
+#include <glm/fwd.hpp>
 #include <initializer_list>
 #include <string_view>
 
@@ -22,6 +23,9 @@ class Program : public Object {
   const Program& set(const char* name, float value) const;
   const Program& set(const char* name, glm::ivec2 value) const;
   const Program& set(const char* name, glm::vec2 value) const;
+  const Program& set(const char* name, const glm::ivec3& value) const;
+  const Program& set(const char* name, const glm::vec4& value) const;
+  const Program& set(const char* name, const glm::mat4& value) const;
 
   /// Binds `texture` to `unit`, and points the sampler at it.
   const Program& sample(const char* name, int unit, GLuint texture) const;

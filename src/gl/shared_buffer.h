@@ -7,17 +7,18 @@
 
 namespace texelnet::gl {
 
-/// Two GL buffers of rows. A trainer publishes into one while the renderer draws the other. This
-/// class takes rows from the host; cuda/interop extends it to rows on a GPU. Its context must be
-/// current.
+/// Two GL buffers of rows. A trainer publishes into one, from any thread, while the renderer draws
+/// the other. Publishing must not overlap `flip`. This class takes rows from the host; cuda/interop
+/// extends it to rows on a GPU.
 class SharedBuffer : public Target {
  public:
-  /// Room for `rows` × `columns` floats.
+  /// Room for `rows` × `columns` floats, which start as zeros.
   SharedBuffer(Index rows, Index columns);
 
-  /// What was published last.
+  /// Brings what was published last to the front. Returns false if there is nothing new.
+  bool flip();
+
   const Buffer& front() const { return buffers_.at(front_); }
-  Index rows() const { return rows_; }
 
   void from_host(MatrixView<const float> rows) override;
   void from_device(MatrixView<const float> rows, void* stream) override;
@@ -25,14 +26,18 @@ class SharedBuffer : public Target {
  protected:
   const Buffer& buffer(int number) const { return buffers_.at(number); }
 
-  /// The number of the buffer to write. Throws if `rows` do not fit.
-  int back_for(MatrixView<const float> rows) const;
-  void swap(Index rows);
+  /// Throws if `rows` do not fit. Else the next `flip` shows them.
+  void admit(MatrixView<const float> rows);
+
+  /// Makes buffer `back` fit to be drawn, and takes the other one back.
+  virtual void hand_over(int back);
 
  private:
   std::array<Buffer, 2> buffers_;
-  Index capacity_, rows_ = 0;
+  Matrix<float> waiting_;
+  Index capacity_;
   int front_ = 0;
+  bool fresh_ = false;
 };
 
 }  // namespace texelnet::gl

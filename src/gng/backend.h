@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/processor.h"
+#include "core/target.h"
 #include "gng/batch.h"
 
 namespace texelnet::gng {
@@ -27,6 +28,10 @@ class Gas {
   virtual void step(std::span<const Index> signals) = 0;
 
   virtual Graph graph(Index stream) = 0;
+  virtual int count_nodes(Index stream) = 0;
+
+  /// Hands a renderer `Rule::max_nodes` rows for each stream, as gng/drawn.h has them.
+  virtual void publish(Target& target) = 0;
 };
 
 /// What it makes must not outlive it.

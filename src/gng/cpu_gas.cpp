@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "gng/cpu_parts.h"
+#include "gng/drawn.h"
 #include "gng/slots.h"
 
 namespace texelnet::gng::cpu {
@@ -140,11 +141,25 @@ class CpuGas final : public Gas {
   void show(Index stream, const Points& points) override { streams_[stream].points = &points; }
   Graph graph(Index stream) override { return streams_[stream].slots->graph(); }
 
+  int count_nodes(Index stream) override { return streams_[stream].slots->counts.live; }
+
   void step(std::span<const Index> signals) override {
 #pragma omp parallel for schedule(dynamic) if (signals.size() > 1)
     for (Index i = 0; i < std::ssize(signals); ++i) {
       if (signals[i] > 0) learn(*streams_[i].slots, *streams_[i].points, signals[i]);
     }
+  }
+
+  void publish(Target& target) override {
+    Matrix<float> rows(std::ssize(streams_) * rule_.max_nodes, drawn::columns);
+    for (Index i = 0; i < std::ssize(streams_); ++i) {
+      if (!streams_[i].slots) continue;
+      const SlotView slots = streams_[i].slots->view();
+      for (int slot = 0; slot < slots.counts->used && slot < rule_.max_nodes; ++slot) {
+        drawn::write_row(slots, slot, &rows(i * rule_.max_nodes + slot, 0));
+      }
+    }
+    target.from_host(rows);
   }
 
  private:

@@ -23,7 +23,7 @@ struct Lane {
   Stream* stream;
   Frame frame;
   Graph graph;
-  bool ended = false;
+  bool started = false, ended = false;
   std::optional<Item> read, learning, finished;
 
   void read_next() {
@@ -66,15 +66,8 @@ void learn(Gas& gas, std::vector<Lane>& lanes, const Rule& rule, Index budget) {
   std::vector<Index> signals(lanes.size());
   for (Index i = 0; i < std::ssize(lanes); ++i) {
     Lane& lane = lanes[i];
-    if (!lane.learning || lane.learning->points.count() == 0) continue;
-    if (lane.graph.nodes.count() == 0) {
-      lane.graph = first_graph(lane.learning->points, rule.seed);
-      if (lane.graph.nodes.count() == 0) continue;
-      gas.load(i, lane.graph);
-      signals[i] = Index{rule.max_nodes} * rule.lambda;
-    }
-    gas.show(i, lane.learning->points);
-    signals[i] += budget;
+    if (lane.learning)
+      signals[i] = present(gas, i, lane.learning->points, rule, budget, lane.started);
   }
   gas.step(signals);
   for (Index i = 0; i < std::ssize(lanes); ++i) {
@@ -101,6 +94,20 @@ void feed(const OpenBackend& open, std::vector<Lane> lanes, const Rule& rule, Se
 }
 
 }  // namespace
+
+Index present(Gas& gas, Index stream, const Points& points, const Rule& rule, Index budget,
+              bool& started) {
+  if (points.count() == 0) return 0;
+  if (!started) {
+    const Graph first = first_graph(points, rule.seed);
+    if (first.nodes.count() == 0) return 0;
+    gas.load(stream, first);
+    budget += Index{rule.max_nodes} * rule.lambda;
+    started = true;
+  }
+  gas.show(stream, points);
+  return budget;
+}
 
 double share_on_pixels(const Model& model, const Cloud& pixels) {
   const Matrix<double> nodes = model.frame.leave(model.graph.nodes.values);

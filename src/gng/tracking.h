@@ -14,6 +14,11 @@ constexpr Index tracking_signals = 20;
 /// The share of the nodes whose nearest pixel is among `pixels`, which come row by row.
 double share_on_pixels(const Model& model, const Cloud& pixels);
 
+/// Shows a frame to one stream of a gas, and returns its signals: `budget`, or none for an empty
+/// frame. The first frame with two different points starts the graph, and gets enough to grow it.
+Index present(Gas& gas, Index stream, const Points& points, const Rule& rule, Index budget,
+              bool& started);
+
 /// A sequence of frames, and whoever wants its graphs. Both calls come from any thread, in order;
 /// `next` may run up to two frames ahead of `learnt`.
 class Stream {

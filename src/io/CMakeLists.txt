@@ -2,7 +2,7 @@ texelnet_module(io
   SOURCES files.cpp image.cpp image_folders.cpp safetensors.cpp model_file.cpp checkpoint_file.cpp
           table.cpp csv_cells.cpp csv.cpp npy.cpp table_examples.cpp bundled.cpp
           idx.cpp esom.cpp libsvm.cpp labels.cpp samples.cpp som_files.cpp
-          clouds.cpp ply.cpp pcd.cpp foreground.cpp video.cpp frames.cpp
+          clouds.cpp ply.cpp pcd.cpp foreground.cpp process.cpp video.cpp frames.cpp
           gng_file.cpp graph_export.cpp
           sequential.cpp onnx_constants.cpp onnx_import.cpp onnx_export.cpp foreign_models.cpp
   PUBLIC texelnet_mlp texelnet_som texelnet_gng
@@ -10,4 +10,5 @@ texelnet_module(io
           ZLIB::ZLIB PkgConfig::lzf onnx_proto ${CSV_LIBRARY})
 
 texelnet_embed(texelnet_io assets.h texelnet::assets
+  "${PROJECT_SOURCE_DIR}/assets/ink.safetensors"
   "${PROJECT_SOURCE_DIR}/assets/paper.safetensors" "${PROJECT_SOURCE_DIR}/assets/page.jpg")

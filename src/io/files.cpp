@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -61,6 +62,10 @@ std::string read_unzipped(const Path& path) {
   return bytes;
 }
 
+void require_readable(const Path& path) {
+  if (access(path.c_str(), R_OK) != 0) throw FileError(path, std::strerror(errno));
+}
+
 void require_writable(const Path& path) {
   if (access(folder_of(path).c_str(), W_OK) != 0) throw cannot_write(path, errno);
   if (exists(path) && !is_regular_file(path)) {
@@ -75,17 +80,31 @@ void require_distinct(const Path& input, const Path& output) {
   }
 }
 
-void write_file(const Path& path, std::string_view bytes) {
-  require_writable(path);
-  const Path temporary = folder_of(path) / fmt::format(".texelnet-{}-{}.tmp", getpid(), gettid());
-  File file(std::fopen(temporary.c_str(), "wbx"));
-  if (!file) throw cannot_write(path, errno);
-  if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
-      std::fclose(file.release()) != 0 || std::rename(temporary.c_str(), path.c_str()) != 0) {
-    const int code = errno;
-    std::remove(temporary.c_str());
-    throw cannot_write(path, code);
+PendingFile::PendingFile(Path path) : path_(std::move(path)) {
+  static std::atomic<unsigned> count = 0;
+  require_writable(path_);
+  temporary_ = folder_of(path_) / fmt::format(".texelnet-{}-{}.tmp", getpid(), count++);
+  if (!File(std::fopen(temporary_.c_str(), "wbx"))) throw cannot_write(path_, errno);
+}
+
+PendingFile::~PendingFile() { std::remove(temporary_.c_str()); }
+
+void PendingFile::append(std::string_view bytes) const {
+  File file(std::fopen(temporary_.c_str(), "abe"));
+  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+      std::fclose(file.release()) != 0) {
+    throw cannot_write(path_, errno);
   }
+}
+
+void PendingFile::commit() const {
+  if (std::rename(temporary_.c_str(), path_.c_str()) != 0) throw cannot_write(path_, errno);
+}
+
+void write_file(const Path& path, std::string_view bytes) {
+  const PendingFile file(path);
+  file.append(bytes);
+  file.commit();
 }
 
 }  // namespace texelnet::io

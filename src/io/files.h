@@ -17,11 +17,32 @@ std::string read_file(const Path& path);
 /// The same, unpacked if it is gzipped.
 std::string read_unzipped(const Path& path);
 
+void require_readable(const Path& path);
+
 /// Throws now what `write_file` would throw after a long job.
 void require_writable(const Path& path);
 
 /// Throws if writing `output` would replace `input`.
 void require_distinct(const Path& input, const Path& output);
+
+/// A file that is written beside its place, and moved there once it is whole. If that never
+/// happens, it is removed.
+class PendingFile {
+ public:
+  explicit PendingFile(Path path);
+  ~PendingFile();
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+
+  const Path& path() const { return path_; }
+  const Path& temporary() const { return temporary_; }
+
+  void append(std::string_view bytes) const;
+  void commit() const;
+
+ private:
+  Path path_, temporary_;
+};
 
 /// Writes beside `path` and then renames, so the file is either whole or as it was.
 void write_file(const Path& path, std::string_view bytes);

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <functional>
+#include <set>
 
 #include "core/error.h"
 #include "io/image.h"
@@ -44,12 +45,13 @@ class ImageFrames final : public FrameSource {
   }
 
   std::optional<gng::Cloud> next() override {
-    const std::optional<GreyImage> image =
-        done_ < ahead_.size() ? std::move(ahead_[done_++]) : read_();
+    std::optional<GreyImage> image = done_ < ahead_.size() ? std::move(ahead_[done_++]) : read_();
     if (!image) return {};
-    return background_.empty() ? foreground_.by_tone(*image)
-                               : foreground_.by_change(*image, background_);
+    last_ = *std::move(image);
+    return background_.empty() ? foreground_.by_tone(last_)
+                               : foreground_.by_change(last_, background_);
   }
+  GreyView picture() const override { return last_; }
   bool has_pixels() const override { return true; }
 
  private:
@@ -57,7 +59,7 @@ class ImageFrames final : public FrameSource {
   Foreground foreground_;
   std::vector<GreyImage> ahead_;
   std::size_t done_ = 0;
-  GreyImage background_;
+  GreyImage background_, last_;
 };
 
 /// 2 for a cloud, 1 for an image, 0 for a table, and -1 for anything else.
@@ -84,6 +86,12 @@ std::vector<Path> list_frames(const Path& folder) {
 }
 
 }  // namespace
+
+bool holds_frames(const Path& path) {
+  static const std::set<std::string> videos{".mp4", ".mkv", ".webm", ".avi", ".mov",
+                                            ".m4v", ".mpg", ".gif",  ".y4m"};
+  return is_directory(path) || videos.contains(extension(path));
+}
 
 std::unique_ptr<FrameSource> open_frames(const Path& path, const CloudOptions& options) {
   Foreground foreground = options.foreground;

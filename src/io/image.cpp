@@ -151,6 +151,16 @@ Pix pix_of(GreyView grey) {
   return pix;
 }
 
+Pix pix_of(const ColourImage& image) {
+  Pix pix = own(pixCreate(int(image.columns()), int(image.rows()), 32));
+  for (Index y = 0; y < image.rows(); ++y) {
+    for (Index x = 0; x < image.columns(); ++x) {
+      composeRGBPixel(image(y, x)[0], image(y, x)[1], image(y, x)[2], line(pix, y) + x);
+    }
+  }
+  return pix;
+}
+
 /// `encode` has the arguments of pixWriteMem, less the format.
 template <class Encode>
 void write(const Path& path, const Pix& pix, Resolution resolution, Encode encode) {
@@ -203,13 +213,12 @@ void write_grey(const Path& path, GreyView grey, Resolution resolution) {
   write_lossless(path, pix_of(grey), resolution);
 }
 
+void write_colour(const Path& path, const ColourImage& image, Resolution resolution) {
+  write_lossless(path, pix_of(image), resolution);
+}
+
 void write_jpeg(const Path& path, const ColourImage& image, Resolution resolution, int quality) {
-  const Pix pix = own(pixCreate(int(image.columns()), int(image.rows()), 32));
-  for (Index y = 0; y < image.rows(); ++y) {
-    for (Index x = 0; x < image.columns(); ++x) {
-      composeRGBPixel(image(y, x)[0], image(y, x)[1], image(y, x)[2], line(pix, y) + x);
-    }
-  }
+  const Pix pix = pix_of(image);
   write(path, pix, resolution,
         [&](auto... arguments) { return pixWriteMemJpeg(arguments..., quality, 0); });
 }

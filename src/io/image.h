@@ -31,6 +31,7 @@ void require_image_extension(const Path& path);
 /// Writes one bit a pixel: tones below 128 are black.
 void write_mask(const Path& path, GreyView mask, Resolution resolution);
 void write_grey(const Path& path, GreyView grey, Resolution resolution);
+void write_colour(const Path& path, const ColourImage& image, Resolution resolution = {});
 void write_jpeg(const Path& path, const ColourImage& image, Resolution resolution, int quality);
 
 }  // namespace texelnet::io

@@ -28,7 +28,7 @@ struct MlpModel {
   bool operator==(const MlpModel&) const = default;
 };
 
-constexpr int mlp_format_version = 1;
+constexpr int mlp_format_version = 2;
 
 MlpModel decode_model(std::string_view bytes);
 std::string encode_model(const MlpModel& model);

@@ -1,33 +1,40 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
 #include <optional>
 
 #include "core/matrix.h"
 #include "io/files.h"
+#include "io/process.h"
 
+/// Video in and out, through the program ffmpeg, which may open only files.
 namespace texelnet::io {
 
-/// Grey frames from the program ffmpeg, which is started without a shell and may open only files.
 class Video {
  public:
   explicit Video(const Path& path);
-  ~Video();
-  Video(const Video&) = delete;
-  Video& operator=(const Video&) = delete;
 
   /// Nothing after the last frame. Throws if ffmpeg has failed.
   std::optional<GreyImage> next();
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
   Path path_;
-  std::unique_ptr<std::FILE, Close> pipe_;
-  int process_ = 0;
+  std::optional<Process> ffmpeg_;
+};
+
+/// Throws `UsageError` unless the extension names a format that a `Recording` writes.
+void require_video_extension(const Path& path);
+
+/// Thirty frames a second, all of one size. The file appears only when it is finished.
+class Recording {
+ public:
+  Recording(const Path& path, Index width, Index height);
+
+  void add(const ColourImage& frame);
+  void finish();
+
+ private:
+  PendingFile file_;
+  Process ffmpeg_;
 };
 
 }  // namespace texelnet::io

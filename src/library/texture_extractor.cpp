@@ -12,7 +12,7 @@ namespace {
 mlp::ImageModel upside_down(const mlp::ImageModel& model) {
   std::vector<mlp::Tap> taps = model.taps();
   for (mlp::Tap& tap : taps) tap.y = -tap.y;
-  return {model.planes(), taps, model.network(), model.threshold()};
+  return {model.preprocessing(), taps, model.network(), model.threshold()};
 }
 
 int level_parameter(GLuint texture, GLenum name) {
@@ -35,6 +35,7 @@ TextureExtractor::TextureExtractor(Loader loader, const std::string& model, Firs
     throw Unavailable("no context of OpenGL 4.5 or newer is current");
   }
   const mlp::ImageModel read = io::read_image_model(model);
+  if (!read.is_plain()) throw FileError(model, "it has stages, and does not fit in one shader");
   if (!mlp_gl::ComputePage::suits(read)) throw FileError(model, "too large for one shader");
   state_.reset(new State{mlp_gl::ComputePage(first_row == FirstRow::top ? read : upside_down(read)),
                          gl::Limits().work_per_draw / read.network().weight_count()});

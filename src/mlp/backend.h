@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/processor.h"
+#include "core/target.h"
 #include "mlp/image_model.h"
 #include "mlp/network.h"
 
@@ -39,10 +41,11 @@ class RowEngine : public Engine {
   virtual void download(MatrixView<float> outputs) = 0;
 };
 
-/// Where the results for a page go. `probability` may be empty.
+/// Where the results for a page go. All but `mask` may be empty.
 struct PageOutputs {
   MatrixView<std::uint8_t> mask;
   MatrixView<float> probability;
+  MatrixView<float> pictures;  ///< the cells of `Preprocessing::pictures`
 };
 
 class PageEngine : public Engine {
@@ -58,6 +61,22 @@ class PageEngine : public Engine {
 
   /// Fetches the results for `part` of the tile.
   virtual void download(const Rect& part, const PageOutputs& outputs) = 0;
+
+  /// Hands the probability of the last run, which must have kept it, to a renderer.
+  virtual void publish(Target& target) = 0;
+
+  /// Replaces the tile that was uploaded by a picture of the same size. Only CUDA engines can.
+  virtual void reload(Source& /*picture*/) { throw Error("only cuda reads a renderer's pictures"); }
+
+  /// For the tiles of a larger page: the `page_contrast` of the whole. With none, a run measures
+  /// its own tile.
+  virtual void share_contrast(std::optional<int> contrast) { contrast_ = contrast; }
+
+ protected:
+  std::optional<int> shared_contrast() const { return contrast_; }
+
+ private:
+  std::optional<int> contrast_;
 };
 
 /// How a bare matrix product is done: by the back end's own code, or by the vendor's library.

@@ -1,40 +1,14 @@
 #include "mlp/cpu_backend.h"
 
-#include <array>
-
-#include "mlp/cpu_kernels.h"
+#include "mlp/cpu_pipeline.h"
+#include "mlp/cpu_staged.h"
 #include "mlp/cpu_trainer.h"
 
 namespace texelnet::mlp {
 namespace {
 
 using cpu::block_samples;
-
-/// One thread's way through the layers: a block of samples stays in its cache from first to last.
-class Pipeline {
- public:
-  explicit Pipeline(const Network& network)
-      : network_(network),
-        offsets_(cpu::block_offsets(network.widest())),
-        blocks_{cpu::Block(network.widest()), cpu::Block(network.widest())} {}
-
-  /// Input k of sample s is values[offsets[k] + s].
-  cpu::Block& run(const float* values, std::span<const Index> offsets) {
-    for (const Layer& layer : network_.layers()) {
-      std::swap(blocks_[0], blocks_[1]);
-      cpu::multiply({layer.weights.values().data(), layer.inputs(), 1, layer.biases.data(),
-                     layer.units(), layer.activation, values, offsets, blocks_[0].row(0)});
-      values = blocks_[0].row(0);
-      offsets = std::span(offsets_).first(layer.units());
-    }
-    return blocks_[0];
-  }
-
- private:
-  const Network& network_;
-  std::vector<Index> offsets_;
-  std::array<cpu::Block, 2> blocks_;
-};
+using cpu::Pipeline;
 
 class CpuRows final : public RowEngine {
  public:
@@ -118,6 +92,8 @@ class CpuPage final : public PageEngine {
     copy(probability_.view().block(part), outputs.probability);
   }
 
+  void publish(Target& target) override { target.from_host(probability_); }
+
  private:
   static constexpr Index patch_rows = 64;
 
@@ -156,7 +132,7 @@ class CpuBackend final : public OnCpu<Backend> {
     return std::make_unique<CpuRows>(network);
   }
   std::unique_ptr<PageEngine> load(const ImageModel& model) override {
-    return std::make_unique<CpuPage>(model);
+    return model.is_plain() ? std::make_unique<CpuPage>(model) : make_cpu_staged_engine(model);
   }
   std::unique_ptr<Trainer> make_trainer(const TrainingTask& task) override {
     return make_cpu_trainer(task);

@@ -31,4 +31,9 @@ constexpr double tolerance(Precision precision) {
   return precision == Precision::fp32 ? 1e-5 : 5e-3;
 }
 
+/// The errors of a model's stages and quotients add up.
+inline double tolerance(Precision precision, const ImageModel& model) {
+  return tolerance(precision) * (model.is_plain() ? 1 : 10);
+}
+
 }  // namespace texelnet::mlp::reference

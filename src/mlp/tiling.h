@@ -10,7 +10,7 @@ void run_rows(RowEngine& engine, MatrixView<const float> rows, MatrixView<float>
               const Progress& progress = {});
 
 /// Runs a page of any size. Tiles overlap by the model's reach, so no seam shows.
-void run_page(PageEngine& engine, int reach, GreyView page, const PageOutputs& outputs,
-              const Progress& progress = {});
+void run_page(PageEngine& engine, const ImageModel& model, GreyView page,
+              const PageOutputs& outputs, const Progress& progress = {});
 
 }  // namespace texelnet::mlp

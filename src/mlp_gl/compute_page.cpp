@@ -14,7 +14,7 @@ constexpr int side = 32;  ///< of the square of pixels that a work group owns
 }  // namespace
 
 bool ComputePage::suits(const mlp::ImageModel& model) {
-  return can_fuse(model.network()) && model.reach() <= max_reach;
+  return model.is_plain() && can_fuse(model.network()) && model.reach() <= max_reach;
 }
 
 ComputePage::ComputePage(const mlp::ImageModel& model)

@@ -14,10 +14,11 @@
 namespace texelnet::mlp_gl {
 namespace {
 
-class FusedRows final : public mlp::RowEngine {
+class FusedRows final : public BufferEngine {
  public:
   FusedRows(const mlp::Network& network, Method method, const gl::Limits& limits)
-      : outputs_(network.outputs()),
+      : BufferEngine(network.inputs()),
+        outputs_(network.outputs()),
         max_rows_(std::min({limits.buffer_bytes / (4 * std::max(network.inputs(), outputs_)),
                             limits.work_per_draw / network.weight_count(),
                             std::min<Index>(limits.texture_size, 16384) * group})) {
@@ -34,11 +35,12 @@ class FusedRows final : public mlp::RowEngine {
   std::string method() const override { return "fused"; }
   Index max_rows() const override { return std::max<Index>(max_rows_, 1); }
 
-  void upload(MatrixView<const float> rows) override {
-    rows_ = int(rows.rows());
-    table_.write(rows);
-    results_.reserve(4 * rows.rows() * outputs_);
+  gl::Buffer& prepare(Index rows) override {
+    rows_ = int(rows);
+    table_.reserve(4 * rows * inputs());
+    results_.reserve(4 * rows * outputs_);
     if (fragment_) no_target_ = gl::Framebuffer::without_targets({group, divide_up(rows_, group)});
+    return table_;
   }
 
   void run() override {
@@ -52,7 +54,7 @@ class FusedRows final : public mlp::RowEngine {
     }
   }
 
-  void download(MatrixView<float> outputs) override { results_.read(outputs); }
+  const gl::Buffer& results() const override { return results_; }
 
  private:
   static constexpr int group = 128;  ///< rows in a work group, or in a line of the target
@@ -100,6 +102,8 @@ class FusedPage final : public mlp::PageEngine {
     textures_.download(part, outputs);
   }
 
+  void publish(Target& target) override { textures_.publish(target); }
+
  private:
   Index max_side_;
   std::optional<QuadPass> fragment_;
@@ -109,8 +113,8 @@ class FusedPage final : public mlp::PageEngine {
 
 }  // namespace
 
-std::unique_ptr<mlp::RowEngine> make_fused_engine(const mlp::Network& network, Method method,
-                                                  const gl::Limits& limits) {
+std::unique_ptr<BufferEngine> make_fused_engine(const mlp::Network& network, Method method,
+                                                const gl::Limits& limits) {
   return std::make_unique<FusedRows>(network, method, limits);
 }
 

@@ -4,6 +4,7 @@
 #include "mlp_gl/compute_page.h"
 #include "mlp_gl/fused_engines.h"
 #include "mlp_gl/passes_engines.h"
+#include "mlp_gl/staged_engine.h"
 #include "mlp_gl/tiled_engine.h"
 
 namespace texelnet::mlp_gl {
@@ -24,10 +25,7 @@ class GlBackend final : public mlp::Backend {
   DeviceInfo device() const override { return {gl::renderer(), gl::version(), gl::is_software()}; }
 
   std::unique_ptr<mlp::RowEngine> load(const mlp::Network& network) override {
-    if (method_ != Method::passes && can_fuse(network)) {
-      return make_fused_engine(network, method_, limits_);
-    }
-    return by_layers(network);
+    return load_rows(network);
   }
 
   std::unique_ptr<mlp::RowEngine> load_product(const Matrix<float>& weights,
@@ -37,6 +35,13 @@ class GlBackend final : public mlp::Backend {
   }
 
   std::unique_ptr<mlp::PageEngine> load(const mlp::ImageModel& model) override {
+    if (!model.is_plain()) {
+      if (options_.paper_arrangement)
+        throw UsageError("the paper's arrangement takes only plain models, such as paper");
+      return make_staged_engine(
+          model, method_, [this](const mlp::Network& network) { return load_rows(network); },
+          limits_);
+    }
     if (method_ == Method::compute ? ComputePage::suits(model)
                                    : method_ == Method::fragment && can_fuse(model.network())) {
       return make_fused_engine(model, method_, limits_);
@@ -47,7 +52,12 @@ class GlBackend final : public mlp::Backend {
   double time(const std::function<void()>& work) override { return gl::time_on_device(work); }
 
  private:
-  std::unique_ptr<mlp::RowEngine> by_layers(const mlp::Network& network) const {
+  std::unique_ptr<BufferEngine> load_rows(const mlp::Network& network) const {
+    const bool fused = method_ != Method::passes && can_fuse(network);
+    return fused ? make_fused_engine(network, method_, limits_) : by_layers(network);
+  }
+
+  std::unique_ptr<BufferEngine> by_layers(const mlp::Network& network) const {
     auto engine = method_ == Method::compute ? make_tiled_engine(network, limits_) : nullptr;
     return engine ? std::move(engine) : make_passes_engine(network, options_, limits_);
   }

@@ -26,4 +26,9 @@ void PageTextures::download(const Rect& part, const mlp::PageOutputs& outputs) c
   probability_.read(part, outputs.probability);
 }
 
+void PageTextures::publish(Target& target) const {
+  glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
+  target.from_texture(probability_.id());
+}
+
 }  // namespace texelnet::mlp_gl

@@ -19,6 +19,8 @@ class PageTextures {
 
   void download(const Rect& part, const mlp::PageOutputs& outputs) const;
 
+  void publish(Target& target) const;
+
   glm::ivec2 size() const { return page_.size(); }
   const gl::Texture& page() const { return page_; }
   const gl::Texture& mask() const { return mask_; }

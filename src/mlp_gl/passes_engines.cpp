@@ -50,10 +50,11 @@ void draw_inputs(LayerPasses& passes, const QuadPass& pass, int first_column, in
   });
 }
 
-class PassesRows final : public mlp::RowEngine {
+class PassesRows final : public BufferEngine {
  public:
   PassesRows(const mlp::Network& network, const PassOptions& options, const gl::Limits& limits)
-      : passes_(network, options, limits),
+      : BufferEngine(network.inputs()),
+        passes_(network, options, limits),
         outputs_(network.outputs()),
         max_rows_(limits.buffer_bytes / (4 * std::max(network.inputs(), outputs_))),
         gather_({passes_.constants(), shaders::passes_gather_rows_frag}),
@@ -65,10 +66,17 @@ class PassesRows final : public mlp::RowEngine {
   std::string method() const override { return passes_.method(); }
   Index max_rows() const override { return std::max<Index>(max_rows_, 1); }
 
+  gl::Buffer& prepare(Index rows) override {
+    rows_ = {nullptr, rows, inputs(), inputs()};
+    if (!host_) table_.reserve(4 * rows * inputs());
+    results_.reserve(4 * rows * outputs_);
+    return table_;
+  }
+
   void upload(MatrixView<const float> rows) override {
+    prepare(rows.rows());
     rows_ = rows;
     if (!host_) table_.write(rows);
-    results_.reserve(4 * rows.rows() * outputs_);
   }
 
   void run() override {
@@ -81,7 +89,7 @@ class PassesRows final : public mlp::RowEngine {
     }
   }
 
-  void download(MatrixView<float> outputs) override { results_.read(outputs); }
+  const gl::Buffer& results() const override { return results_; }
 
  private:
   void gather(int first, int columns) {
@@ -153,6 +161,8 @@ class PassesPage final : public mlp::PageEngine {
     passes_.stage(Stage::readback, [&] { textures_.download(part, outputs); });
   }
 
+  void publish(Target& target) override { textures_.publish(target); }
+
  private:
   void gather(int first, int columns) {
     if (host_) {
@@ -190,9 +200,9 @@ class PassesPage final : public mlp::PageEngine {
 
 }  // namespace
 
-std::unique_ptr<mlp::RowEngine> make_passes_engine(const mlp::Network& network,
-                                                   const PassOptions& options,
-                                                   const gl::Limits& limits) {
+std::unique_ptr<BufferEngine> make_passes_engine(const mlp::Network& network,
+                                                 const PassOptions& options,
+                                                 const gl::Limits& limits) {
   return std::make_unique<PassesRows>(network, options, limits);
 }
 

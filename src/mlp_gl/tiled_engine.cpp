@@ -46,10 +46,12 @@ struct TiledLayer {
   gl::Buffer biases, outputs;
 };
 
-class TiledRows final : public mlp::RowEngine {
+class TiledRows final : public BufferEngine {
  public:
   TiledRows(const mlp::Network& network, Index max_rows, const gl::Limits& limits)
-      : max_rows_(max_rows), layer_({shaders::activation_glsl, shaders::tiled_layer_comp}) {
+      : BufferEngine(network.inputs()),
+        max_rows_(max_rows),
+        layer_({shaders::activation_glsl, shaders::tiled_layer_comp}) {
     for (const mlp::Layer& layer : network.layers()) {
       layers_.emplace_back(layer, limits);
       if (layer.activation == mlp::Activation::softmax && softmax_.id() == 0) {
@@ -61,12 +63,12 @@ class TiledRows final : public mlp::RowEngine {
   std::string method() const override { return "one tiled dispatch a layer"; }
   Index max_rows() const override { return max_rows_; }
 
-  void upload(MatrixView<const float> rows) override {
-    tiles_ = int(divide_up(rows.rows(), tile));
+  gl::Buffer& prepare(Index rows) override {
+    tiles_ = int(divide_up(rows, tile));
     const Index column_bytes = Index{4} * tiles_ * tile;
-    table_.reserve(column_bytes * rows.columns());
-    table_.write(rows);
+    table_.reserve(column_bytes * inputs());
     for (TiledLayer& layer : layers_) layer.outputs.reserve(column_bytes * layer.units);
+    return table_;
   }
 
   void run() override {
@@ -83,7 +85,7 @@ class TiledRows final : public mlp::RowEngine {
     }
   }
 
-  void download(MatrixView<float> outputs) override { layers_.back().outputs.read(outputs); }
+  const gl::Buffer& results() const override { return layers_.back().outputs; }
 
  private:
   void multiply(const TiledLayer& layer) const {
@@ -111,8 +113,8 @@ class TiledRows final : public mlp::RowEngine {
 
 }  // namespace
 
-std::unique_ptr<mlp::RowEngine> make_tiled_engine(const mlp::Network& network,
-                                                  const gl::Limits& limits) {
+std::unique_ptr<BufferEngine> make_tiled_engine(const mlp::Network& network,
+                                                const gl::Limits& limits) {
   const Index longest_row = round_up(std::max(network.inputs(), network.widest()), tile);
   const Index tiles = std::min<Index>(limits.buffer_bytes / (4 * longest_row * tile), 65535);
   if (tiles == 0 || network.widest() > longest_loop) return nullptr;

@@ -1,4 +1,9 @@
 texelnet_module(render
   SOURCES chart.cpp surface.cpp picture_format.cpp colours.cpp map_pictures.cpp sheets.cpp
-  PUBLIC texelnet_som
-  PRIVATE fmt::fmt glm::glm PkgConfig::leptonica)
+          frame.cpp views.cpp gauges.cpp
+  PUBLIC texelnet_gl texelnet_som
+  PRIVATE fmt::fmt PkgConfig::leptonica)
+
+file(GLOB shaders CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/shaders/view/*")
+list(FILTER shaders EXCLUDE REGEX "/interface\\.[a-z]+$")
+texelnet_embed(texelnet_render view_shaders.h texelnet::shaders ${shaders})

@@ -5,12 +5,17 @@
 namespace texelnet::text {
 
 Extractor::Extractor(mlp::Backend& backend, const mlp::ImageModel& model)
-    : engine_(backend.load(model)), reach_(model.reach()) {}
+    : engine_(backend.load(model)), model_(model) {}
 
 Extraction Extractor::extract(GreyView page, bool keep_probability, const Progress& progress) {
   Extraction result{{page.rows(), page.columns()}};
   if (keep_probability) result.probability = {page.rows(), page.columns()};
-  mlp::run_page(*engine_, reach_, page, {result.mask, result.probability}, progress);
+  if (const mlp::Preprocessing& made = model_.preprocessing(); made.pictures >= 0) {
+    const int side = result.picture_cell = 1 << made.picture_level();
+    result.pictures = {divide_up(page.rows(), side), divide_up(page.columns(), side)};
+  }
+  mlp::run_page(*engine_, model_, page, {result.mask, result.probability, result.pictures},
+                progress);
   return result;
 }
 

@@ -8,6 +8,8 @@ namespace texelnet::text {
 struct Extraction {
   GreyImage mask;             ///< black text on white
   Matrix<float> probability;  ///< the network's output; empty unless it was asked for
+  Matrix<float> pictures;     ///< how likely each cell is in one; empty if the model does not say
+  int picture_cell = 1;       ///< its side, in pixels
 };
 
 /// An image model, loaded once for any number of pages.
@@ -21,7 +23,7 @@ class Extractor {
 
  private:
   std::unique_ptr<mlp::PageEngine> engine_;
-  int reach_;
+  mlp::ImageModel model_;
 };
 
 /// Probabilities in the tones of a mask: 1 is black.

@@ -13,7 +13,7 @@ TEST_CASE("auto starts a GPU only for a job that pays for the start") {
 }
 
 TEST_CASE("auto never takes a software renderer") {
-  CHECK_FALSE(open({}, {.multiply_adds = 1e15, .fits_one_shader = true})->device().software);
+  CHECK_FALSE(open({}, {.multiply_adds = 1e15, .suits_compute_shaders = true})->device().software);
 }
 
 TEST_CASE("fp16 is allowed with auto, and refused by a named back end that lacks it") {

@@ -79,7 +79,7 @@ TEST_CASE("a bad page or model gets one line, status 1 and no output") {
     refused("cut" + ending, {"cut" + ending, "cut off"});
   }
 
-  folder.write("cut.model", io::bundled_paper_model().substr(0, 3000));
+  folder.write("cut.model", io::bundled_model("paper").substr(0, 3000));
   refused("page.png --model cut.model", {"cut.model", "cut off"});
   refused("page.png --model page.png", {"page.png", "not a safetensors"});
   io::write_model(folder / "table.model", io::MlpModel(test::make_network({2, 1}, "relu")));

@@ -21,7 +21,7 @@ TEST_CASE("the reference gives values worked out by hand") {
 
 TEST_CASE("a tap reads right and down, and stops at the edge") {
   const ImageModel model(
-      {Plane::grey}, {{0, 1, 2}},
+      {}, {{0, 1, 2}},
       test::make_network({1, 1}, "identity").with_parameters(std::vector<float>{1, 0}));
   GreyImage page(4, 3, 128);
   page(2, 1) = 0;

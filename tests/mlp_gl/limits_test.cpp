@@ -101,11 +101,11 @@ TEST_CASE_TEMPLATE("a lost device is an error, not a result", P, GL_PATHS) {
   const auto engine = backend->load(model);
   const GreyImage page = test::make_noise(8, 8);
   GreyImage mask(8, 8);
-  mlp::run_page(*engine, model.reach(), page, {mask, {}});
+  mlp::run_page(*engine, model, page, {mask, {}});
   const Substitute lost(glad_glGetGraphicsResetStatus,
                         []() -> GLenum { return GL_GUILTY_CONTEXT_RESET; });
   test::check_mentions(test::error_of([&] {
-                         mlp::run_page(*engine, model.reach(), page, {mask, {}});
+                         mlp::run_page(*engine, model, page, {mask, {}});
                        }),
                        "device was lost");
 }

@@ -40,7 +40,7 @@ mlp::ImageModel make_image_model(int radius, std::vector<Index> hidden,
   const mlp::Network network = make_network(hidden, activations);
   Matrix<double> outputs = reference::run(network, make_rows(101, network.inputs())).values;
   std::ranges::sort(outputs.values());
-  return {{mlp::Plane::grey}, taps, network, float(outputs(50, 0))};
+  return {{}, taps, network, float(outputs(50, 0))};
 }
 
 Matrix<float> run(mlp::RowEngine& engine, const mlp::Network& network, const Matrix<float>& rows) {
@@ -62,15 +62,15 @@ void check_page(mlp::Backend& backend, const mlp::ImageModel& model, GreyView pa
   INFO(page.columns(), " x ", page.rows(), ", ", model.network().shape(), ", ", engine->method());
   const reference::Outputs expected =
       reference::run(model, page, {0, 0, page.columns(), page.rows()});
-  const double tolerance = reference::tolerance(backend.precision());
+  const double tolerance = reference::tolerance(backend.precision(), model);
 
   GreyImage mask(page.rows(), page.columns(), 1);
-  mlp::run_page(*engine, model.reach(), page, {mask, {}});
+  mlp::run_page(*engine, model, page, {mask, {}});
   CHECK_EQ(reference::wrong_pixels(mask, expected, model.threshold(), tolerance), 0);
 
   GreyImage second_mask(page.rows(), page.columns(), 1);
   Matrix<float> probability(page.rows(), page.columns(), NAN);
-  mlp::run_page(*engine, model.reach(), page, {second_mask, probability});
+  mlp::run_page(*engine, model, page, {second_mask, probability});
   CHECK_LE(reference::largest_error(probability, expected), tolerance);
   CHECK((mask == second_mask));
 }

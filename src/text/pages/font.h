@@ -11,6 +11,12 @@ struct FT_FaceRec_;
 
 namespace texelnet::text {
 
+/// Makes more faces of one.
+struct Cut {
+  float boldness = 0;  ///< added to the thickness of each stroke, in ems
+  float width = 1;     ///< below 1, it is condensed
+};
+
 /// A typeface, drawn unhinted, as print is.
 class Font {
  public:
@@ -28,7 +34,7 @@ class Font {
   };
 
   /// `size` is the em in pixels, `origin` is on the baseline, and `angle` turns clockwise.
-  Glyph draw(char32_t letter, float size, glm::vec2 origin, float angle);
+  Glyph draw(char32_t letter, float size, glm::vec2 origin, float angle, Cut cut = {});
 
  private:
   std::shared_ptr<FT_LibraryRec_> library_;

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "text/pages/font.h"
+#include "text/pages/canvas.h"
 
 /// Makes scans of pages that never existed, with their exact truth, to train and test on.
 namespace texelnet::text {
@@ -16,13 +16,27 @@ struct Corpus {
   bool mirror_photographs = true;
 };
 
-struct GeneratedPage {
-  ColourImage scan;
-  GreyImage strokes;  ///< a mask of the letters
-  int jpeg_quality;   ///< to save the scan with: one more flaw
+/// The defaults make the pages that the model `paper` learnt from.
+struct Style {
+  float least_size = 13, most_size = 40;  ///< of the body's em, in pixels
+  /// Adds banners, dark and nearly empty pages, more panels, leaders, bars and large photographs.
+  bool magazine = false;
+  bool plain = false;  ///< one column of black paragraphs on white, well scanned
+
+  /// All that is printed, from 100 to 600 dpi.
+  static Style any() { return {11, 95, true}; }
 };
 
-GeneratedPage generate_page(Corpus& corpus, glm::ivec2 size, std::uint64_t seed);
+struct GeneratedPage {
+  ColourImage scan;
+  GreyImage strokes;     ///< a mask of the letters
+  int jpeg_quality;      ///< to save the scan with: one more flaw
+  GreyImage zones;       ///< sums of `Zone`s
+  std::u32string words;  ///< in the order of reading, with a line for each line
+};
+
+GeneratedPage generate_page(Corpus& corpus, glm::ivec2 size, std::uint64_t seed,
+                            const Style& style = {});
 
 /// Grows the black of a mask by a disc. The paper's text regions are the strokes grown by 3.
 GreyImage grow(GreyView mask, int radius);

@@ -1,0 +1,311 @@
+#include <fmt/core.h>
+#include <imgui.h>
+
+#include <numeric>
+
+#include "core/strings.h"
+#include "render/colours.h"
+#include "render/gauges.h"
+#include "render/surface.h"
+#include "viewer/annotations.h"
+#include "viewer/training_scene.h"
+
+namespace texelnet::viewer {
+namespace {
+
+using Mode = render::GridView::Mode;
+
+constexpr int planes_a_page = 12;
+constexpr Index prototypes_a_line = 25;
+constexpr glm::vec4 row_tint(0.55F, 0.62F, 0.75F, 0.55F), unit_tint(0.99F, 0.9F, 0.15F, 1);
+
+class MapLesson final : public Lesson {
+ public:
+  MapLesson(Processor& backend, const gl::Sharing& sharing, MapCourse course)
+      : backend_(backend),
+        course_(std::move(course)),
+        shared_(sharing.make_buffer(course_.start.rows(), course_.start.columns())) {}
+
+  const MapCourse& course() const { return course_; }
+  render::BufferRows units() const {
+    return {&shared_->front(), int(course_.start.rows()), int(course_.start.columns())};
+  }
+
+  void restart() override {
+    trainer_.reset();
+    trainer_ = course_.phases[phase_ = 0](course_.start);
+  }
+
+  Index advance(Index steps) override {
+    const Index before = trainer_->steps_done();
+    backend_.time([&] { trainer_->step(steps); });
+    const Index taken = trainer_->steps_done() - before;
+    if (taken == steps || phase_ + 1 == course_.phases.size()) return taken;
+    trainer_ = course_.phases[++phase_](trainer_->units());
+    return taken + advance(steps - taken);
+  }
+
+  void save() override { course_.save(trainer_->units()); }
+  void publish() override { trainer_->publish(*shared_); }
+  void flip() override { shared_->flip(); }
+
+ private:
+  Processor& backend_;
+  MapCourse course_;
+  std::unique_ptr<gl::SharedBuffer> shared_;
+  std::unique_ptr<som::Trainer> trainer_;
+  std::size_t phase_ = 0;
+};
+
+/// A map's units in their places; or each class's prototypes on lines of their own.
+Matrix<int> arrange(const MapCourse& course, std::vector<Index>& first_lines) {
+  const std::vector<Index> starts = course.class_starts.empty()
+                                        ? std::vector<Index>{0, course.start.rows()}
+                                        : course.class_starts;
+  Index across = course.class_starts.empty() ? course.grid.width : 1;
+  for (std::size_t i = 1; i < course.class_starts.size(); ++i) {
+    across = std::clamp(starts[i] - starts[i - 1], across, prototypes_a_line);
+  }
+  first_lines = {0};
+  for (std::size_t i = 1; i < starts.size(); ++i) {
+    first_lines.push_back(first_lines.back() + divide_up(starts[i] - starts[i - 1], across));
+  }
+  Matrix<int> cells(first_lines.back(), across, -1);
+  for (std::size_t i = 1; i < starts.size(); ++i) {
+    std::iota(&cells(first_lines[i - 1], 0),
+              &cells(first_lines[i - 1], 0) + starts[i] - starts[i - 1], starts[i - 1]);
+  }
+  return cells;
+}
+
+glm::vec4 class_tint(Index number, float alpha) {
+  const Rgb tones = render::category_colour(number);
+  return {glm::vec3(tones[0], tones[1], tones[2]) / 255.0F, alpha};
+}
+
+class MapScene final : public TrainingScene {
+ public:
+  MapScene(Processor& backend, const gl::Sharing& sharing, const TrainingOptions& options,
+           Course words, std::unique_ptr<MapLesson> own)
+      : TrainingScene(backend, sharing, options, std::move(words), std::move(own)),
+        course_(lesson<MapLesson>().course()),
+        columns_(int(course_.start.columns())),
+        has_pictures_(course_.preparation->picture_width > 0 && course_.preparation->axes.empty()),
+        gauge_(course_.rows, course_.start.rows()),
+        grid_(arrange(course_, first_lines_), course_.grid.hexagonal,
+              has_pictures_ ? course_.preparation->picture_width : 1),
+        camera_(options.camera),
+        axes_(0, columns_ > 1 ? 1 : -1, columns_ > 2 ? 2 : -1) {
+    if (is_map()) {
+      heights_.emplace(course_.grid);
+      views_ = {"U-matrix", "Components", "Prototypes", "Data"};
+    }
+    const std::string wanted = !options.show.empty()        ? options.show
+                               : columns_ <= 3              ? "data"
+                               : has_pictures_ || !is_map() ? "prototypes"
+                                                            : "u-matrix";
+    for (int i = 0; i < std::ssize(views_); ++i) {
+      if (lower_case(views_[i]) == wanted) view_ = i;
+    }
+    load_rows();
+  }
+
+ private:
+  bool is_map() const { return course_.class_starts.empty(); }
+  render::BufferRows units() const { return lesson<MapLesson>().units(); }
+
+  /// An even sample, which keeps the classes apart.
+  void load_rows() {
+    const Index count = std::min(
+        {course_.rows.rows(), Index{100'000}, std::max(4'000'000 / columns_, 1) + Index{0}});
+    step_ = divide_up(course_.rows.rows(), count);
+    const Matrix<float> sample = course_.rows.gather(divide_up(course_.rows.rows(), step_),
+                                                     [&](Index i) { return i * step_; });
+    rows_.write(sample);
+    row_count_ = int(sample.rows());
+    ranges_ = column_ranges(sample);
+    whole_range_ = ranges_[0];
+    for (const glm::vec2 range : ranges_)
+      whole_range_ = {std::min(whole_range_.x, range.x), std::max(whole_range_.y, range.y)};
+    // The darkest pixels of all are rare, and would leave the pictures pale.
+    if (has_pictures_)
+      whole_range_.y =
+          std::lerp(whole_range_.x, whole_range_.y, course_.preparation->unit_length ? 0.55F : 1);
+  }
+
+  std::string column_name(int column) const {
+    if (!course_.preparation->axes.empty()) return fmt::format("component {}", column + 1);
+    return course_.column_names.empty() ? fmt::format("column {}", column + 1)
+                                        : course_.column_names[column];
+  }
+
+  /// In the units of the file, where scaling is all that was done.
+  glm::vec2 restored(int column) const {
+    const som::Preparation& done = *course_.preparation;
+    if (done.factors.empty() || done.unit_length || !done.axes.empty()) return ranges_[column];
+    return ranges_[column] / done.factors[column] + done.offsets[column];
+  }
+
+  std::optional<float> measure_error() override { return gauge_.measure(units(), 1); }
+
+  void show(const Area& area, const Input& input, bool fresh) override {
+    heading("View");
+    choice(view_, views_, input);
+    heights_are_old_ |= fresh;
+    const Area inner = area.inset(em() * glm::vec4(1, 2.2F, 1, 2.5F));
+    const std::string& view = views_[view_];
+    if (view == "U-matrix") show_heights(inner);
+    if (view == "Components") show_components(area.inset(glm::vec4(em() / 2)));
+    if (view == "Prototypes") show_prototypes(inner);
+    if (view == "Data") show_data(inner, input);
+  }
+
+  static Area line_under(const Area& area) {
+    return {{area.corner.x, area.end().y + 0.4F * em()}, {std::min(area.size.x, 22 * em()), em()}};
+  }
+
+  void show_heights(const Area& area) {
+    if (!heights_) return;
+    if (std::exchange(heights_are_old_, false)) heights_->measure(units());
+    const Area own = area.fitted(grid_.shape(Mode::heights, columns_));
+    grid_.draw(own, units(), {Mode::heights, heights_->range(), 0, &heights_->values()});
+    caption(own, "U-matrix: the mean distance from each unit to its neighbours");
+    legend(line_under(own), heights_->range());
+  }
+
+  void show_components(const Area& area) {
+    if (columns_ > planes_a_page) {
+      ImGui::SliderInt("page", &page_, 1, divide_up(columns_, planes_a_page), "%d",
+                       ImGuiSliderFlags_NoInput);
+    }
+    const glm::vec2 shape = grid_.shape(Mode::component, columns_);
+    int column = (page_ - 1) * planes_a_page;
+    for (const Area& tile :
+         area.tiles(std::min(columns_, planes_a_page), shape * glm::vec2(1, 1.2F))) {
+      if (column == columns_) break;
+      const Area own = tile.inset(em() * glm::vec4(0.5F, 1.6F, 0.5F, 1.9F)).fitted(shape);
+      grid_.draw(own, units(), {Mode::component, ranges_[column], column});
+      caption(own, column_name(column));
+      legend(line_under(own), restored(column++));
+    }
+  }
+
+  void show_prototypes(const Area& area) {
+    const Mode mode = has_pictures_ ? Mode::pictures : Mode::bars;
+    std::size_t letters = 0;
+    for (const std::string& name : course_.class_names)
+      letters = std::clamp<std::size_t>(name.size(), letters, 14);
+    const Area own =
+        area.inset({0.6F * em() * float(letters), 0, 0, 0}).fitted(grid_.shape(mode, columns_));
+    grid_.draw(own, units(), {mode, whole_range_});
+    const float pitch = own.size.y / float(first_lines_.back());
+    for (Index i = 0, free_line = 0; i < std::ssize(course_.class_names); ++i) {
+      if (first_lines_[i] < free_line) continue;
+      label(own.corner + glm::vec2(-0.4F * em(), (float(first_lines_[i]) + 0.5F) * pitch),
+            render::shortened(course_.class_names[i], 14), {1, 0.5F});
+      free_line = first_lines_[i] + Index(std::ceil(em() / pitch));
+    }
+    caption(own, has_pictures_ ? "Each prototype as a picture"
+                               : "Each prototype, with a bar for each column");
+    if (!has_pictures_) return legend(line_under(own), whole_range_);
+    swatches(line_under(own).corner,
+             {{glm::vec4(1), fmt::format("{:.3g}", whole_range_.x)},
+              {glm::vec4(0), fmt::format("{:.3g} or more", whole_range_.y)}});
+  }
+
+  void show_data(const Area& area, const Input& input) {
+    constexpr std::array names{"x", "y", "z"};
+    std::string title;
+    render::GraphView::Look look{glm::mat4(1), axes_};
+    glm::mat4 into_cube(1);
+    for (int axis = 0; axis < 3 && axes_[axis] >= 0; ++axis) {
+      int number = axes_[axis] + 1;
+      if (columns_ > 3)
+        ImGui::SliderInt(names.at(axis), &number, 1, columns_, "column %d",
+                         ImGuiSliderFlags_NoInput);
+      const glm::vec2 range = ranges_[look.axes[axis] = axes_[axis] = number - 1];
+      into_cube[axis][axis] = range.y > range.x ? 2 / (range.y - range.x) : 1;
+      into_cube[3][axis] = -into_cube[axis][axis] * (range.x + range.y) / 2;
+      const glm::vec2 own = restored(axes_[axis]);
+      title += fmt::format("{}: {}, {:.3g} to {:.3g}     ", names.at(axis),
+                           column_name(axes_[axis]), own.x, own.y);
+    }
+    camera_.flat = columns_ < 3;
+    camera_.steer(input, area);
+    look.view = camera_.view(area) * into_cube;
+    caption(area, title);
+    const auto draw_dots = [&](render::BufferRows rows, glm::vec4 tint, float size) {
+      look.tint = tint;
+      look.hides = false;
+      graph_.draw_dots(area, rows, look, size * em() / 16);
+    };
+    const float row_size = row_count_ > 5000 ? 2 : 4;
+    if (heights_) {
+      draw_dots({&rows_, row_count_, columns_}, row_tint, row_size);
+      draw_dots(units(), unit_tint, units().count > 1000 ? 2 : 5);
+      look.tint.a = 0.35F;
+      graph_.draw_lines(area, units(), look, heights_->links());
+      return swatches(line_under(area).corner,
+                      {{row_tint, "rows"}, {unit_tint, "units, joined to their neighbours"}});
+    }
+    std::vector<std::pair<glm::vec4, std::string>> keys;
+    for (Index i = 0; i < std::ssize(course_.class_names); ++i) {
+      const auto first = [&](Index which) {
+        return int(divide_up(course_.rows_by_class->starts[which], step_));
+      };
+      draw_dots({&rows_, first(i + 1) - first(i), columns_, first(i)}, class_tint(i, 0.5F),
+                row_size);
+      if (i < 12)
+        keys.emplace_back(class_tint(i, 1), render::shortened(course_.class_names[i], 14));
+    }
+    draw_dots(units(), {0, 0, 0, 1}, 13);
+    for (Index i = 0; i < std::ssize(course_.class_names); ++i) {
+      const std::vector<Index>& starts = course_.class_starts;
+      draw_dots({units().buffer, int(starts[i + 1] - starts[i]), columns_, int(starts[i])},
+                class_tint(i, 1), 10);
+    }
+    keys.back().second += "     (large dots are prototypes)";
+    swatches(line_under(area).corner, keys);
+  }
+
+  const MapCourse& course_;
+  int columns_;
+  bool has_pictures_;
+  render::ErrorGauge gauge_;
+  std::vector<Index> first_lines_;
+  render::GridView grid_;
+  render::GraphView graph_;
+  std::optional<render::Heights> heights_;
+  bool heights_are_old_ = true;
+  gl::Buffer rows_;
+  int row_count_ = 0;
+  Index step_ = 1;  ///< from one row of the sample to the next
+  std::vector<glm::vec2> ranges_;
+  glm::vec2 whole_range_{0};
+  std::vector<std::string> views_{"Prototypes", "Data"};
+  int view_ = 0, page_ = 1;
+  Camera camera_;
+  glm::ivec3 axes_;
+};
+
+}  // namespace
+
+std::unique_ptr<Scene> make_map_scene(Processor& backend, const gl::Sharing& sharing,
+                                      MapCourse course, const TrainingOptions& options) {
+  const std::string title =
+      course.class_starts.empty()
+          ? fmt::format("Map of {} × {} units", course.grid.width, course.grid.height)
+          : fmt::format("{} prototypes of {} classes", course.start.rows(),
+                        course.class_names.size());
+  const Course words{title,
+                     course.steps_an_epoch > 1 ? "rows" : "epochs",
+                     course.steps,
+                     divide_up(course.steps_an_epoch, 10),
+                     "Quantisation error",
+                     "sample_quantization_error"};
+  return std::make_unique<MapScene>(
+      backend, sharing, options, words,
+      std::make_unique<MapLesson>(backend, sharing, std::move(course)));
+}
+
+}  // namespace texelnet::viewer
