@@ -18,7 +18,7 @@ include(cmake/Modules.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
 
-foreach(module core gl mlp mlp_gl som gng io text render backends viewer bench library cli)
+foreach(module core gl mlp mlp_gl som gng io text render backends books viewer bench library cli)
   add_subdirectory(src/${module})
 endforeach()
 if(TEXELNET_HAS_CUDA)

@@ -10,6 +10,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)  # after Protobuf, whose target it names
+find_package(TIFF REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)

@@ -27,10 +27,12 @@ foreach(path cpu gl-passes gl-fragment gl-compute cuda-fp32 cuda-fp16)
   add_group(${path}.data "--test-case=*[data]<${path}>")
 endforeach()
 
-add_test(NAME window
-  COMMAND env python3 "${CMAKE_CURRENT_SOURCE_DIR}/viewer/window_test.py" $<TARGET_FILE:texelnet>)
-set_tests_properties(window PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+function(add_script name script)
+  add_test(NAME ${name}
+    COMMAND env python3 "${CMAKE_CURRENT_SOURCE_DIR}/${script}" $<TARGET_FILE:texelnet>)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
 
-add_test(NAME onnx-runtime
-  COMMAND env python3 "${CMAKE_CURRENT_SOURCE_DIR}/exports/onnx_runtime_test.py" $<TARGET_FILE:texelnet>)
-set_tests_properties(onnx-runtime PROPERTIES SKIP_RETURN_CODE 77)
+add_script(window viewer/window_test.py)
+add_script(page-peers peers/pages_test.py)
+add_script(onnx-runtime exports/onnx_runtime_test.py)

@@ -60,6 +60,11 @@ int main(int argc, char** argv) {
     context.addFilter("test-case-exclude", "*ffmpeg*");
   }
 
+  if (std::system("command -v pdftoppm >/dev/null") != 0) {
+    fmt::print("skipping tests on PDF: poppler-utils is missing\n");
+    context.addFilter("test-case-exclude", "poppler *");
+  }
+
   const int status = context.run();
   return status == 0 && tests_run == 0 && !context.shouldExit() ? 77 : status;
 }

@@ -1,5 +1,6 @@
 // Image models that are not plain. One launch fills all planes of a wave; the stages follow it.
 
+#include "cuda/mlp/probe.cuh"
 #include "cuda/mlp/stage.cuh"
 #include "cuda/runtime/buffer.h"
 #include "cuda/runtime/launch.cuh"
@@ -79,13 +80,26 @@ __global__ void planes_kernel(const mlp::PlaneTask* __restrict__ tasks, float* a
   }
 }
 
-void gather_rows(const Device& device, const StageJob& job, const mlp::PlacedTap* taps, int count,
-                 int first, int rows, float* table) {
-  for_each(device, Index(rows) * count, [=] __device__(Index i) {
-    const int cell = first + int(i) / count;
-    table[i] = mlp::tap_value(job.arena, taps[int(i) % count], job.cells.level,
-                              cell % job.cells.width, cell / job.cells.width);
-  });
+/// A block owns 32 cells and 32 taps. It reads along the cells, and writes along the taps.
+__global__ void __launch_bounds__(threads)
+    gather_kernel(StageJob job, const Probe* __restrict__ probes, int taps, int first, int rows,
+                  float* table) {
+  __shared__ float tile[warp_size][warp_size + 1];
+  const int lane = threadIdx.x % warp_size, top = blockIdx.x * warp_size,
+            left = blockIdx.y * warp_size;
+  const int cell = first + top + lane, x = cell % job.cells.width, y = cell / job.cells.width;
+  constexpr int warps = threads / warp_size;
+  const int index = threadIdx.x / warp_size;
+#pragma unroll
+  for (int i = 0; i < warp_size; i += warps) {
+    tile[i + index][lane] = read<true>(job.arena, probes[min(left + i + index, taps - 1)], x, y);
+  }
+  __syncthreads();
+#pragma unroll
+  for (int i = 0; i < warp_size; i += warps) {
+    const int row = top + i + index;
+    if (row < rows && left + lane < taps) table[row * taps + left + lane] = tile[lane][i + index];
+  }
 }
 
 void scatter_rows(const Device& device, const StageJob& job, int outputs, int first, int rows,
@@ -94,27 +108,42 @@ void scatter_rows(const Device& device, const StageJob& job, int outputs, int fi
            [=] __device__(Index i) { job.store(first + i / outputs, i % outputs, results[i]); });
 }
 
-/// Any network, in fp32: the windows become a table, in chunks that stay in the L2 cache.
+/// Whole rounds of the rows kernel, in which a multiprocessor takes 512 rows, up to about 64 MB.
+int chunk_rows(const Device& device, Index floats_a_row) {
+  const Index rows = std::max<Index>((Index{16} << 20) / floats_a_row, 1),
+              round = 512 * device.multiprocessors();
+  return int(rows > round ? rows - rows % round : rows);
+}
+
+/// Any network, in fp32: the windows become a table, a chunk at a time.
 class GatheredStage final : public StageRunner {
  public:
-  GatheredStage(const Device& device, const mlp::Stage& stage)
+  GatheredStage(const Device& device, const mlp::Stage& stage, int level)
       : device_(device),
+        level_(level),
         taps_(stage.taps),
         outputs_(int(stage.network.outputs())),
-        chunk_(int(std::max<Index>((Index{6} << 20) / (stage.network.inputs() + outputs_), 1))),
+        chunk_(chunk_rows(device, stage.network.inputs() + outputs_)),
         rows_(fuse_fp32(device, stage.network)),
-        placed_(device),
+        probes_(device),
         table_(device, chunk_ * stage.network.inputs()),
         results_(device, Index(chunk_) * outputs_) {
     if (!rows_) rows_ = by_layers(device, stage.network, mlp::Precision::fp32);
   }
 
-  void place(const mlp::PlaneLayout& layout) override { placed_.upload(layout.place(taps_)); }
+  void place(const mlp::PlaneLayout& layout) override {
+    std::vector<Probe> probes;
+    for (const mlp::PlacedTap& tap : layout.place(taps_)) probes.push_back(probe_of(tap, level_));
+    probes_.upload(probes);
+  }
 
   void run(const StageJob& job) override {
     for (int first = 0; first < job.cells.count(); first += chunk_) {
       const int rows = std::min(chunk_, job.cells.count() - first);
-      gather_rows(device_, job, placed_.data(), int(taps_.size()), first, rows, table_.data());
+      const int taps = int(taps_.size());
+      launch(device_, gather_kernel,
+             {dim3(divide_up(rows, warp_size), divide_up(taps, warp_size)), threads}, job,
+             probes_.data(), taps, first, rows, table_.data());
       rows_->run({rows, table_.data(), nullptr, results_.data(), job.overflowed});
       scatter_rows(device_, job, outputs_, first, rows, results_.data());
     }
@@ -122,10 +151,11 @@ class GatheredStage final : public StageRunner {
 
  private:
   const Device& device_;
+  int level_;
   std::vector<mlp::Tap> taps_;
   int outputs_, chunk_;
   RowsRunner rows_;
-  Buffer<mlp::PlacedTap> placed_;
+  Buffer<Probe> probes_;
   Buffer<float> table_, results_;
 };
 
@@ -143,7 +173,7 @@ class StagedPage final : public Runner<PageJob> {
                         : nullptr;
       is_fused_ &= bool(runner);
       stages_.push_back(runner ? std::move(runner)
-                               : std::make_unique<GatheredStage>(device, stage));
+                               : std::make_unique<GatheredStage>(device, stage, level));
     };
     for (const int start : preprocessing_.stage_starts()) {
       add(preprocessing_.stages[stages_.size()], preprocessing_.planes[start].level);

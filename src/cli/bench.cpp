@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "bench/book_bench.h"
 #include "bench/gng_bench.h"
 #include "bench/kohonen_bench.h"
 #include "bench/matmul_bench.h"
@@ -31,7 +32,7 @@ struct Arguments {
   std::string data, size = "50x50", mnist, fashion, shape, frames;
   bench::GasSizes gas;
   bench::ViewSizes view;
-  Index epochs = 10;
+  Index epochs = 10, pages = 500;
 
   GreyImage read_page() const {
     return (page.empty() ? io::decode_page(io::bundled_page()) : io::read_page(page)).grey;
@@ -57,6 +58,13 @@ std::vector<Index> parse_shape(std::string_view text, std::size_t fewest) {
 bench::Report extract(const Arguments& arguments) {
   return bench::bench_extract(io::read_image_model(arguments.model), arguments.read_page(),
                               arguments.options);
+}
+
+bench::Report book(const Arguments& arguments) {
+  const std::string file =
+      arguments.page.empty() ? std::string(io::bundled_page()) : io::read_file(arguments.page);
+  return bench::bench_book(io::read_image_model(arguments.model), file, arguments.pages,
+                           arguments.options);
 }
 
 bench::Report mlp(const Arguments& arguments) {
@@ -182,6 +190,13 @@ void add_networks(const Command& parent) {
     command.option("page", arguments.page, "An image (the bundled page)");
     command.option("-m,--model", arguments.model, "A bundled model's name, or a file");
     command.pass_options(arguments.options.passes);
+    add_only(command, arguments.options);
+  }
+  {
+    const auto [command, arguments] = add<book>(parent, "book", "Many pages, from files to files");
+    command.option("page", arguments.page, "An image (the bundled page)");
+    command.option("-m,--model", arguments.model = "ink", "A bundled model's name, or a file");
+    command.option("--pages", arguments.pages, "Copies of it").between(1, 60'000);
     add_only(command, arguments.options);
   }
   {

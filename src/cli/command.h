@@ -14,6 +14,9 @@ class Option;
 
 namespace texelnet::cli {
 
+/// Ends a command with status 1, once it has printed its own errors.
+struct AlreadyReported : std::exception {};
+
 /// Declares a command and its options. CLI11 is slow to compile, so only this class and `main`
 /// include it. A name with no dashes is a positional argument.
 class Command {

@@ -1,114 +1,73 @@
-#include "text/extract.h"
-
 #include <fmt/core.h>
 
-#include <map>
-
+#include "books/pipeline.h"
+#include "books/station.h"
 #include "command.h"
-#include "core/error.h"
-#include "io/image.h"
-#include "io/image_folders.h"
+#include "interrupt.h"
 #include "io/model_file.h"
-#include "io/table.h"
 
 namespace texelnet::cli {
 namespace {
 
 struct Arguments {
-  std::vector<std::string> inputs;
-  std::string output, model = "paper", probability;
+  books::Options options;
+  std::string model = "ink";
   backends::Request request;
 };
 
-struct Item {
-  io::Path page, mask;
-};
-
-/// Settles every output's name before any work is done.
-std::vector<Item> plan(const Arguments& arguments) {
-  const io::Path output = arguments.output;
-  const bool to_folder = arguments.inputs.size() > 1 || !output.has_filename() ||
-                         is_directory(output) || is_directory(io::Path(arguments.inputs[0]));
-  if (!to_folder) {
-    io::require_image_extension(output);
-    io::require_writable(output);
-  }
-  std::vector<Item> items;
-  std::map<io::Path, io::Path> sources;
-  for (const std::string& input : arguments.inputs) {
-    for (const io::Path& page : io::list_images(input)) {
-      items.push_back({page, to_folder ? output / page.stem().concat(".png") : output});
-      io::require_distinct(page, items.back().mask);
-      if (const auto [first, fresh] = sources.emplace(items.back().mask, page); !fresh) {
-        throw FileError(page,
-                        fmt::format("its mask would overwrite that of {}", first->second.string()));
-      }
-    }
-  }
-  return items;
-}
-
-void check_probability_path(const io::Path& path, const std::vector<Item>& items) {
-  if (items.size() > 1) throw UsageError("--probability takes one input");
-  if (io::extension(path) != ".npy") io::require_image_extension(path);
-  if (weakly_canonical(absolute(path)) == weakly_canonical(absolute(items[0].mask))) {
-    throw UsageError("--probability and -o name the same file");
-  }
-  io::require_writable(path);
-  io::require_distinct(items[0].page, path);
-}
-
-void write_probability(const io::Path& path, const Matrix<float>& values,
-                       io::Resolution resolution) {
-  if (io::extension(path) == ".npy") {
-    io::write_table(path, values);
-  } else {
-    io::write_grey(path, text::shade(values), resolution);
-  }
+/// Adds what was used to `result`, and says it in words.
+std::string report(const books::Station::Description& used, Json& result) {
+  result.update({{"backend", used.backend},
+                 {"precision", name(used.precision)},
+                 {"device", used.device.name},
+                 {"method", used.method},
+                 {"network_seconds", used.busy_seconds}});
+  return fmt::format("{:.1f} ms on {}{} ({}; {}), ", 1e3 * used.busy_seconds, used.backend,
+                     used.precision == mlp::Precision::fp16 ? " fp16" : "", used.device.name,
+                     used.method);
 }
 
 void run(const Arguments& arguments, Console& console) {
   const Stopwatch total;
-  const std::vector<Item> items = plan(arguments);
-  const bool keep_probability = !arguments.probability.empty();
-  if (keep_probability) check_probability_path(arguments.probability, items);
+  books::Options options = arguments.options;
+  if (!io::is_bundled_model(arguments.model)) options.also_read.push_back(arguments.model);
+  const books::Plan plan = books::make_plan(options);
   const mlp::ImageModel model = io::read_image_model(arguments.model);
-
-  std::unique_ptr<mlp::Backend> backend;
-  std::optional<text::Extractor> extractor;
-  const Progress progress = console.progress("extracting");
-  double network_seconds = 0;
-  Index done = 0;
-  for (const Item& item : items) {
-    const io::Page page = io::read_page(item.page);
-    if (!backend) {  // The first page shows how large the job is.
-      backend = backends::open(arguments.request,
-                               backends::Job::pages(model, page.grey.size() * std::ssize(items)));
-      extractor.emplace(*backend, model);
-    }
-    const Stopwatch watch;
-    const text::Extraction result = blaming(item.page, [&] {
-      return extractor->extract(page.grey, keep_probability,
-                                items.size() == 1 ? progress : Progress());
-    });
-    network_seconds += watch.seconds();
-
-    if (item.mask.has_parent_path()) create_directories(item.mask.parent_path());
-    io::write_mask(item.mask, result.mask, page.resolution);
-    if (keep_probability)
-      write_probability(arguments.probability, result.probability, page.resolution);
-    if (progress) progress(++done, std::ssize(items));
+  if (options.keep_pictures && model.preprocessing().pictures < 0) {
+    throw FileError(arguments.model, "this model does not find pictures; ink does");
   }
 
-  Json result = describe(*backend);
-  result.update({{"method", extractor->method()},
-                 {"pages", items.size()},
-                 {"network_seconds", network_seconds},
-                 {"seconds", total.seconds()}});
-  console.summary(
-      result,
-      fmt::format("{}: {:.1f} ms on {}, {:.0f} ms in all", arguments.output, 1e3 * network_seconds,
-                  describe(*backend, extractor->method()), 1e3 * total.seconds()));
+  Json result{{"pages", 0}, {"skipped", plan.skipped}, {"failures", Json::array()}};
+  const auto failed = [&](const std::string& message) {
+    console.error(message);
+    result["failures"].push_back(message);
+  };
+  std::ranges::for_each(plan.failures, failed);
+  std::string words;
+  if (!plan.tasks.empty()) {
+    Index pixels = 0;
+    for (const books::Task& task : plan.tasks) pixels += std::min(task.pixels(), io::max_pixels);
+    const Interrupt interrupt;
+    books::Station station(model, arguments.request, std::ssize(plan.tasks), pixels);
+    result["pages"] = books::run_tasks(
+        plan.tasks, options,
+        {std::bind_front(&books::Station::extract, &station), [&] { station.wait(); },
+         Interrupt::watching(console.progress("extracting")), failed});
+    words = report(station.description(), result);
+  }
+
+  const Index pages = result["pages"];
+  const std::size_t failures = result["failures"].size();
+  result["seconds"] = total.seconds();
+  if (pages != 1 || plan.skipped > 0 || failures > 0) {
+    words = fmt::format("{} written, {} done before, {} failed; {}", pages, plan.skipped, failures,
+                        words);
+  }
+  if (pages + plan.skipped > 0) {
+    console.summary(result, fmt::format("{}: {}{:.0f} ms in all", options.output, words,
+                                        1e3 * total.seconds()));
+  }
+  if (failures > 0) throw AlreadyReported();
 }
 
 }  // namespace
@@ -116,14 +75,25 @@ void run(const Arguments& arguments, Console& console) {
 void add_extract(const Command& parent) {
   const auto [command, arguments] =
       parent.add("extract", "Lift the text out of scanned pages", run);
-  command.option("input", arguments.inputs, "Images, or folders of them").required();
+  books::Options& options = arguments.options;
+  command.option("input", options.inputs, "Images, TIFFs and PDFs, or folders of them").required();
   command
-      .option("-o,--output", arguments.output,
-              "The mask (.png, .tif, .pbm, .pgm, .bmp); for several pages, a folder")
+      .option("-o,--output", options.output,
+              "A .png, .pbm, .pgm or .bmp for one page; a .tif or .pdf for any number; or a folder")
       .required();
-  command.option("-m,--model", arguments.model, "A bundled model's name, or a file");
-  command.option("--probability", arguments.probability,
+  command.option("--format", options.format, "Of the files in a folder (png)")
+      .one_of({"png", "tif", "pdf"});
+  command.option("-m,--model", arguments.model, "ink, paper, or a file");
+  command.flag("--grey", options.grey, "Keep the soft edges of letters, which OCR prefers");
+  command.flag("--keep-pictures", options.keep_pictures, "Paste the pictures back in");
+  command.option("--regions", options.regions,
+                 "Also write the boxes of text: .json, or .xml for PAGE");
+  command.option("--overlay", options.overlay, "Also write a picture to check by eye");
+  command.option("--probability", options.probability,
                  "Also write the network's output: an image, or .npy for exact values");
+  command.option("--dpi", options.dpi, "At which to read a PDF (that of its scans)")
+      .between(10, 10'000);
+  command.flag("--resume", options.resume, "Skip the outputs that are done");
   command.backend_options(arguments.request);
 }
 

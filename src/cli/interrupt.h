@@ -29,7 +29,7 @@ class Interrupt {
   /// The same progress, but it throws after an interrupt.
   static Progress watching(Progress progress) {
     return [progress = std::move(progress)](Index done, Index total) {
-      if (flag) throw Error("interrupted");
+      if (flag && done < total) throw Error("interrupted");
       if (progress) progress(done, total);
     };
   }

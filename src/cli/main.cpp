@@ -61,6 +61,8 @@ int main(int argc, char** argv) {
   } catch (const UsageError& error) {
     console.error(error.what());
     return cli::wrong_call;
+  } catch (const cli::AlreadyReported&) {
+    return cli::failed;
   } catch (const std::bad_alloc&) {
     console.error("out of memory");
   } catch (const std::exception& error) {

@@ -14,13 +14,13 @@ using mlp::Activation;
 
 /// A zero or an empty value means that the default follows from the data.
 struct Arguments {
-  std::string data, output, labels, masks, task = "auto", activations, checkpoint;
+  std::string data, output, labels, masks, task = "auto", activations, checkpoint, from;
   io::ExampleColumns columns;
   std::vector<Index> hidden;
   Index radius = 5;
-  float threshold = 0.5F;
+  float threshold = -1;
   text::Sampling sampling;
-  mlp::TrainingOptions options{.epochs = 0, .batch_size = 0};
+  mlp::TrainingOptions options{.epochs = 0, .batch_size = 0, .learning_rate = 0};
   bool resume = false;
   backends::Request request;
 };
@@ -49,22 +49,33 @@ mlp::Network first_network(const Arguments& arguments, Index inputs, Index outpu
   return mlp::random_network(sizes, activations, arguments.options.seed);
 }
 
-Problem page_problem(const Arguments& arguments, Console& console) {
-  const std::vector<mlp::Tap> taps = mlp::star_taps(int(arguments.radius));
-  const auto make_model = [taps, threshold = arguments.threshold](const mlp::Network& network) {
-    return io::MlpModel(mlp::ImageModel({}, taps, network, threshold));
-  };
-  const mlp::Network start =
-      first_network(arguments, std::ssize(taps), 1, {30}, Activation::sigmoid, Activation::sigmoid);
-  make_model(start);  // Refuses an unfit network now, not after training.
+mlp::ImageModel first_image_model(const Arguments& arguments) {
+  if (arguments.from.empty()) {
+    const std::vector<mlp::Tap> taps = mlp::star_taps(int(arguments.radius));
+    return {{},
+            taps,
+            first_network(arguments, std::ssize(taps), 1, {30}, Activation::sigmoid,
+                          Activation::sigmoid)};
+  }
+  if (!arguments.hidden.empty() || !arguments.activations.empty()) {
+    throw UsageError("a model that is fine-tuned keeps its layers");
+  }
+  return io::read_image_model(arguments.from);
+}
 
+Problem page_problem(const Arguments& arguments, Console& console) {
+  const mlp::ImageModel start = first_image_model(arguments);
+  const float threshold = arguments.threshold < 0 ? start.threshold() : arguments.threshold;
+  const auto make_model = [=](const mlp::Network& network) {
+    return io::MlpModel(mlp::ImageModel(start.preprocessing(), start.taps(), network, threshold));
+  };
   const std::vector<io::ImagePair> pairs =
       io::pair_images(arguments.data, arguments.masks.empty() ? arguments.data : arguments.masks);
   text::Sampling sampling = arguments.sampling;
   sampling.seed = arguments.options.seed;
   return {text::sample_pages([&](Index i) { return io::read_pair(pairs[i]); }, std::ssize(pairs),
-                             taps, sampling, console.progress("reading pages")),
-          start, make_model};
+                             start, sampling, console.progress("reading pages")),
+          start.network(), make_model};
 }
 
 io::TableExamples read_examples(const Arguments& arguments) {
@@ -107,7 +118,10 @@ Problem table_problem(const Arguments& arguments, Console& console) {
           }};
 }
 
-mlp::TrainingTask make_task(const Problem& problem, const mlp::TrainingOptions& options) {
+mlp::TrainingTask make_task(const Problem& problem, mlp::TrainingOptions options,
+                            bool fine_tuning) {
+  if (options.learning_rate == 0) options.learning_rate = fine_tuning ? 0.001F : 0.003F;
+  if (options.epochs == 0 && fine_tuning) options.epochs = 4;
   mlp::TrainingTask task{problem.start, problem.data.training(), options};
   if (options.batch_size == 0)
     task.options.batch_size = task.examples.size() > 100'000 ? 1024 : 128;
@@ -149,14 +163,16 @@ void run(const Arguments& arguments, Console& console) {
       arguments.checkpoint.empty() ? arguments.output + ".checkpoint" : arguments.checkpoint;
   for (const io::Path& output : {io::Path(arguments.output), checkpoint}) {
     io::require_writable(output);
-    for (const io::Path input : {arguments.data, arguments.labels, arguments.masks}) {
+    for (const io::Path input :
+         {arguments.data, arguments.labels, arguments.masks, arguments.from}) {
       io::require_distinct(input, output);
     }
   }
-  const bool pages = !arguments.masks.empty() || is_directory(io::Path(arguments.data));
+  const bool pages =
+      !arguments.masks.empty() || !arguments.from.empty() || is_directory(io::Path(arguments.data));
   const Problem problem =
       pages ? page_problem(arguments, console) : table_problem(arguments, console);
-  const mlp::TrainingTask task = make_task(problem, arguments.options);
+  const mlp::TrainingTask task = make_task(problem, arguments.options, !arguments.from.empty());
   const mlp::Examples validation = problem.data.validation();
 
   const auto backend = backends::open(arguments.request, backends::Job::training(task));
@@ -202,9 +218,11 @@ void add_mlp_train(const Command& parent) {
   command.option("--task", a.task, "Tables: auto classifies words, or up to 32 whole numbers")
       .one_of({"auto", "classify", "regress"});
   command.option("--masks", a.masks, "Pages: their masks (NAME_gt beside each page)");
+  command.option("--from", a.from, "Pages: fine-tune the last network of this model, such as ink");
   command.option("--radius", a.radius, "Pages: taps along each of the eight directions")
       .between(0, mlp::Preprocessing::max_offset);
-  command.option("--threshold", a.threshold, "Pages: text is where the output exceeds this")
+  command.option("--threshold", a.threshold, "Pages: text is where the output exceeds this (0.5)")
+      .without_default()
       .between(0, 1);
   command.option("--samples", a.sampling.samples, "Pages: how many pixels to learn from")
       .between(1, 1e8);
@@ -213,13 +231,17 @@ void add_mlp_train(const Command& parent) {
       .comma_separated()
       .between(0, 65536);
   command.activations_option(a.activations);
-  command.option("--epochs", a.options.epochs, "Passes over the data (20, or more for little data)")
+  command
+      .option("--epochs", a.options.epochs,
+              "Passes over the data (20, or more for little data; 4 with --from)")
       .between(1, 1e9);
   command
       .option("--batch-size", a.options.batch_size,
               "Examples in a step (128; 1024 past 100,000 examples)")
       .between(1, 1 << 20);
-  command.option("--learning-rate", a.options.learning_rate, "Adam's rate at the start")
+  command
+      .option("--learning-rate", a.options.learning_rate,
+              "Adam's rate at the start (0.003; 0.001 with --from)")
       .between(1e-9, 10);
   command.option("--weight-decay", a.options.weight_decay, "As in AdamW").between(0, 10);
   command

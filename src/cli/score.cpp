@@ -13,12 +13,17 @@ struct Arguments {
 };
 
 Json to_json(const text::Score& score) {
-  return {{"f_measure", score.f_measure}, {"precision", score.precision}, {"recall", score.recall}};
+  return {{"f_measure", score.f_measure},
+          {"precision", score.precision},
+          {"recall", score.recall},
+          {"psnr", score.psnr},
+          {"drd", score.drd}};
 }
 
 std::string to_text(const text::Score& score, std::string_view name) {
-  return fmt::format("F-measure {:6.2f}  precision {:6.2f}  recall {:6.2f}  {}\n", score.f_measure,
-                     score.precision, score.recall, printable(name));
+  return fmt::format(
+      "F-measure {:6.2f}  precision {:6.2f}  recall {:6.2f}  PSNR {:5.2f}  DRD {:5.2f}  {}\n",
+      score.f_measure, score.precision, score.recall, score.psnr, score.drd, printable(name));
 }
 
 void run(const Arguments& arguments, Console& console) {
@@ -33,6 +38,8 @@ void run(const Arguments& arguments, Console& console) {
     mean.f_measure += score.f_measure / count;
     mean.precision += score.precision / count;
     mean.recall += score.recall / count;
+    mean.psnr += score.psnr / count;
+    mean.drd += score.drd / count;
     pages.push_back(to_json(score));
     pages.back()["mask"] = pair.image.string();
     text += to_text(score, pair.image.string());

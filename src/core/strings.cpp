@@ -36,6 +36,21 @@ std::string valid_utf8(std::string_view text) {
   return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
 }
 
+std::string xml_text(std::string_view text) {
+  std::string escaped;
+  for (const char letter : valid_utf8(text)) {
+    switch (letter) {
+      case '<': escaped += "&lt;"; break;
+      case '>': escaped += "&gt;"; break;
+      case '&': escaped += "&amp;"; break;
+      case '"': escaped += "&quot;"; break;
+      default:
+        if (letter < 0 || letter >= ' ') escaped += letter;  // XML cannot hold control characters.
+    }
+  }
+  return escaped;
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 40;
   return fmt::format("\"{}{}\"", text.substr(0, longest), text.size() > longest ? "..." : "");

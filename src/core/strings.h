@@ -17,6 +17,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 /// With U+FFFD for bytes that are no UTF-8.
 std::string valid_utf8(std::string_view text);
 
+/// Fit to stand between XML's tags, or in its double quotes.
+std::string xml_text(std::string_view text);
+
 /// Text from a file, quoted and cut short enough for an error message.
 std::string excerpt(std::string_view text);
 

@@ -1,28 +1,17 @@
 #include "io/image.h"
 
 #include <fmt/core.h>
-#include <leptonica/allheaders.h>
 #include <libexif/exif-data.h>
 
+#include <cstring>
 #include <map>
 #include <memory>
 
 #include "core/error.h"
+#include "io/pix.h"
 
 namespace texelnet::io {
 namespace {
-
-struct DestroyPix {
-  void operator()(PIX* pix) const { pixDestroy(&pix); }
-};
-using Pix = std::unique_ptr<PIX, DestroyPix>;
-
-Pix own(PIX* pix) {
-  if (pix == nullptr) throw std::bad_alloc();
-  return Pix(pix);
-}
-
-l_uint32* line(const Pix& pix, Index y) { return pixGetData(pix.get()) + y * pixGetWpl(pix.get()); }
 
 const l_uint8* data_of(std::string_view bytes) {
   return reinterpret_cast<const l_uint8*>(bytes.data());
@@ -49,39 +38,6 @@ Pix upright(Pix pix, int orientation) {
   return pix;
 }
 
-int count_tiff_pages(std::string_view bytes) {
-  std::FILE* stream = fopenReadFromMemory(data_of(bytes), bytes.size());
-  if (stream == nullptr) throw std::bad_alloc();
-  int pages = 0;
-  tiffGetCount(stream, &pages);
-  std::fclose(stream);
-  return pages;
-}
-
-/// Refuses what should not be decoded, and returns the orientation.
-int inspect(std::string_view bytes) {
-  setMsgSeverity(L_SEVERITY_NONE);
-  int format = IFF_UNKNOWN;
-  if (bytes.size() >= 12) findFileFormatBuffer(data_of(bytes), &format);
-  if (bytes.starts_with("%PDF")) throw Error("a PDF, not an image; pdftoppm turns it into pages");
-  if (format == IFF_UNKNOWN) {
-    throw Error("not a PNG, JPEG, TIFF, PNM, WebP or BMP image");
-  }
-  int width = 0;
-  int height = 0;
-  pixReadHeaderMem(data_of(bytes), bytes.size(), nullptr, &width, &height, nullptr, nullptr,
-                   nullptr);
-  if (Index{width} * height > max_pixels) {
-    throw Error(fmt::format("{} x {} pixels is past the limit of {} megapixels", width, height,
-                            max_pixels / 1'000'000));
-  }
-  if (const int pages = L_FORMAT_IS_TIFF(format) ? count_tiff_pages(bytes) : 1; pages > 1) {
-    throw Error(fmt::format("the TIFF has {} pages; tiffsplit makes a file of each", pages));
-  }
-
-  return format == IFF_JFIF_JPEG ? jpeg_orientation(bytes) : 1;
-}
-
 /// Eight-bit grey with no palette, or RGBA.
 Pix plain(Pix pix, int orientation) {
   if (!pix) throw Error("the image is cut off or damaged");
@@ -92,18 +48,6 @@ Pix plain(Pix pix, int orientation) {
     pix = own(pixConvertTo8(pix.get(), 0));
   }
   return upright(std::move(pix), orientation);
-}
-
-/// Decodes from the file, so that its bytes are not in memory beside the pixels.
-Pix read(const Path& path) {
-  return blaming(path, [&] {
-    const int orientation = inspect(read_file(path));
-    Pix pix(pixRead(path.c_str()));
-    if (!pix && extension(path).starts_with(".tif")) {
-      throw Error("the TIFF is cut off, damaged or tiled; tiffcp -s turns tiles into strips");
-    }
-    return plain(std::move(pix), orientation);
-  });
 }
 
 /// `convert` turns the red, green and blue of a pixel, laid over white, into a T.
@@ -180,32 +124,91 @@ void write_lossless(const Path& path, const Pix& pix, Resolution resolution) {
         [&](auto... arguments) { return pixWriteMem(arguments..., format); });
 }
 
-Page page_of(const Pix& pix) {
+}  // namespace
+
+void require_within_limit(Index width, Index height) {
+  if (double(width) * double(height) > max_pixels) {
+    throw Error(fmt::format("{} x {} pixels is past the limit of {} megapixels", width, height,
+                            max_pixels / 1'000'000));
+  }
+}
+
+int inspect_image(std::string_view bytes) {
+  setMsgSeverity(L_SEVERITY_NONE);
+  int format = IFF_UNKNOWN;
+  if (bytes.size() >= 12) findFileFormatBuffer(data_of(bytes), &format);
+  if (format == IFF_UNKNOWN)
+    throw Error("not a PNG, JPEG, TIFF, PNM, WebP or BMP image, nor a PDF");
+  int width = 0;
+  int height = 0;
+  pixReadHeaderMem(data_of(bytes), bytes.size(), nullptr, &width, &height, nullptr, nullptr,
+                   nullptr);
+  require_within_limit(width, height);
+  return format == IFF_JFIF_JPEG ? jpeg_orientation(bytes) : 1;
+}
+
+Page page_of(Pix pix, int orientation, Colours colours) {
+  pix = plain(std::move(pix), orientation);
   const auto luma = [](unsigned red, unsigned green, unsigned blue) {
     return std::uint8_t((19595 * red + 38470 * green + 7471 * blue + 32768) >> 16U);
   };
-  return {pixels_of<std::uint8_t>(pix, luma), {pixGetXRes(pix.get()), pixGetYRes(pix.get())}};
+  Page page{pixels_of<std::uint8_t>(pix, luma), {pixGetXRes(pix.get()), pixGetYRes(pix.get())}};
+  if (colours == Colours::kept && pixGetDepth(pix.get()) == 32) {
+    page.colour =
+        pixels_of<Rgb>(pix, [](auto... channels) { return Rgb{std::uint8_t(channels)...}; });
+    const auto is_grey = [](const Rgb& pixel) {
+      return pixel[0] == pixel[1] && pixel[1] == pixel[2];
+    };
+    if (std::ranges::all_of(page.colour.values(), is_grey)) page.colour = {};
+  }
+  return page;
 }
 
-}  // namespace
-
-Page decode_page(std::string_view bytes) {
-  const int orientation = inspect(bytes);
-  return page_of(plain(Pix(pixReadMem(data_of(bytes), bytes.size())), orientation));
+Page decode_page(std::string_view bytes, Colours colours) {
+  const int orientation = inspect_image(bytes);
+  return page_of(Pix(pixReadMem(data_of(bytes), bytes.size())), orientation, colours);
 }
 
-Page read_page(const Path& path) { return page_of(read(path)); }
+ColourImage coloured(GreyView grey) {
+  ColourImage image(grey.rows(), grey.columns());
+  for (Index y = 0; y < grey.rows(); ++y) {
+    std::ranges::transform(grey.row(y), &image(y, 0), [](std::uint8_t tone) {
+      return Rgb{tone, tone, tone};
+    });
+  }
+  return image;
+}
 
-ColourImage read_colour(const Path& path) {
-  const Pix pix = read(path);
-  return pixels_of<Rgb>(pix, [](auto... channels) { return Rgb{std::uint8_t(channels)...}; });
+GreyImage packed_bits(GreyView mask, Index row_bytes) {
+  GreyImage bits(mask.rows(), round_up(divide_up(mask.columns(), 8), row_bytes));
+  for (Index y = 0; y < mask.rows(); ++y) {
+    for (Index x = 0; x < mask.columns(); x += 8) {
+      std::uint64_t tones = ~std::uint64_t{0};
+      if (x + 8 <= mask.columns()) {
+        std::memcpy(&tones, &mask(y, x), 8);
+      } else {
+        std::memcpy(&tones, &mask(y, x), mask.columns() - x);
+      }
+      // The product gathers the highest bit of each byte, in reverse order.
+      bits(y, x / 8) =
+          std::uint8_t((~tones >> 7U & 0x0101010101010101U) * 0x8040201008040201U >> 56U);
+    }
+  }
+  return bits;
+}
+
+bool is_jpeg_name(const Path& path) {
+  return extension(path) == ".jpg" || extension(path) == ".jpeg";
 }
 
 void require_image_extension(const Path& path) { format_for(path); }
 
 void write_mask(const Path& path, GreyView mask, Resolution resolution) {
-  Pix pix = pix_of(mask);
-  if (extension(path) != ".pgm") pix = own(pixThresholdToBinary(pix.get(), 128));
+  if (extension(path) == ".pgm") return write_grey(path, mask, resolution);
+  const Pix pix = own(pixCreateNoInit(int(mask.columns()), int(mask.rows()), 1));
+  const GreyImage bits = packed_bits(mask, sizeof(l_uint32));
+  std::memcpy(line(pix, 0), bits.values().data(), bits.size());
+  pixEndianByteSwap(pix.get());
   write_lossless(path, pix, resolution);
 }
 

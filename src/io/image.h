@@ -14,16 +14,32 @@ struct Resolution {
   bool operator==(const Resolution&) const = default;
 };
 
+/// Upright, and laid over white.
 struct Page {
-  GreyImage grey;
+  GreyImage grey;  ///< BT.601 luma
   Resolution resolution;
+  ColourImage colour;  ///< empty unless colours are kept, and the file has some
 };
 
-/// The image upright, laid over white, as BT.601 luma.
-Page read_page(const Path& path);
-Page decode_page(std::string_view bytes);
+enum class Colours { dropped, kept };
+
+/// The file's only page. io/document.h reads those that have several.
+Page read_page(const Path& path, Colours colours = Colours::dropped);
+Page decode_page(std::string_view bytes, Colours colours = Colours::dropped);
 
 ColourImage read_colour(const Path& path);
+
+/// Refuses what should not be decoded, and returns EXIF's code for the orientation.
+int inspect_image(std::string_view bytes);
+void require_within_limit(Index width, Index height);
+
+ColourImage coloured(GreyView grey);
+
+/// A bit for each pixel, set for tones below 128, the first in a byte's highest. Rows are padded to
+/// a multiple of `row_bytes`.
+GreyImage packed_bits(GreyView mask, Index row_bytes);
+
+bool is_jpeg_name(const Path& path);
 
 /// Throws `UsageError` unless the extension names a format that the functions below write.
 void require_image_extension(const Path& path);

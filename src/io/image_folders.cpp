@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
 #include <map>
 #include <set>
 
@@ -11,6 +12,19 @@
 
 namespace texelnet::io {
 namespace {
+
+std::vector<Path> list(const Path& path, bool (*is_wanted)(const Path&)) {
+  if (!is_directory(path)) return {path};
+  std::vector<Path> files;
+  for (const auto& entry : std::filesystem::directory_iterator(path)) {
+    const Path& file = entry.path();
+    const bool hidden = file.filename().string().starts_with('.');
+    if (!hidden && !entry.is_directory() && is_wanted(file)) files.push_back(file);
+  }
+  if (files.empty()) throw FileError(path, "the folder holds no images");
+  std::ranges::sort(files);
+  return files;
+}
 
 std::multimap<std::string, Path> by_name(const Path& path) {
   std::multimap<std::string, Path> images;
@@ -27,17 +41,14 @@ bool is_image_name(const Path& path) {
   return known.contains(extension(path));
 }
 
-std::vector<Path> list_images(const Path& path) {
-  if (!is_directory(path)) return {path};
-  std::vector<Path> images;
-  for (const auto& entry : std::filesystem::directory_iterator(path)) {
-    const Path& file = entry.path();
-    const bool hidden = file.filename().string().starts_with('.');
-    if (!hidden && is_image_name(file)) images.push_back(file);
-  }
-  if (images.empty()) throw FileError(path, "the folder holds no images");
-  std::ranges::sort(images);
-  return images;
+std::vector<Path> list_images(const Path& path) { return list(path, is_image_name); }
+
+std::vector<Path> list_documents(const Path& path) {
+  std::vector<Path> files =
+      list(path, [](const Path& file) { return is_image_name(file) || extension(file) == ".pdf"; });
+  std::ranges::sort(
+      files, [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  return files;
 }
 
 std::vector<ImagePair> pair_images(const Path& images, const Path& truths) {

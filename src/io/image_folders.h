@@ -13,6 +13,9 @@ bool is_image_name(const Path& path);
 /// A file as it is; of a folder, the images in it, sorted. A folder with none is an error.
 std::vector<Path> list_images(const Path& path);
 
+/// The same, with PDFs, and with the numbers in names in their order: 9 comes before 10.
+std::vector<Path> list_documents(const Path& path);
+
 struct ImagePair {
   Path image, truth;
 };

@@ -33,7 +33,8 @@ constexpr double tolerance(Precision precision) {
 
 /// The errors of a model's stages and quotients add up.
 inline double tolerance(Precision precision, const ImageModel& model) {
-  return tolerance(precision) * (model.is_plain() ? 1 : 10);
+  if (model.is_plain()) return tolerance(precision);
+  return precision == Precision::fp32 ? 5e-5 : 0.1;
 }
 
 }  // namespace texelnet::mlp::reference

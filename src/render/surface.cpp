@@ -75,14 +75,7 @@ class SvgSurface final : public Surface {
     svg_ += fmt::format("<text transform='translate({:.0f} {:.0f}){}' y='4' text-anchor='{}'>",
                         at.x, at.y, align == Align::upwards ? " rotate(-90)" : "",
                         anchors.at(std::size_t(align)));
-    for (const char letter : valid_utf8(words)) {
-      if (letter >= 0 && letter < ' ') continue;  // XML has no way to write these.
-      svg_ += letter == '<'   ? "&lt;"
-              : letter == '>' ? "&gt;"
-              : letter == '&' ? "&amp;"
-                              : std::string(1, letter);
-    }
-    svg_ += "</text>\n";
+    svg_ += xml_text(words) + "</text>\n";
   }
 
   std::string finish() override { return svg_ + "</svg>\n"; }

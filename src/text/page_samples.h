@@ -16,7 +16,7 @@ using PageSource = std::function<std::pair<GreyImage, GreyImage>(Index i)>;
 
 /// The windows of random pixels, with 1 as the target where the mask has text. Pages are read one
 /// at a time. Whole pages are held out, unless there are too few for that.
-mlp::Dataset sample_pages(const PageSource& source, Index pages, std::span<const mlp::Tap> taps,
+mlp::Dataset sample_pages(const PageSource& source, Index pages, const mlp::ImageModel& model,
                           const Sampling& sampling, const Progress& progress = {});
 
 }  // namespace texelnet::text

@@ -26,11 +26,9 @@ TEST_CASE_TEMPLATE("extract writes the mask, at the page's size and resolution",
   const PageFolder folder;
   const backends::Request& request = P::request();
   const auto result =
-      run_program(
-          folder,
-          fmt::format(
-              "extract page.png -o text.png --probability p.npy --json --backend {} --precision {}",
-              request.name, name(request.precision)))
+      run_program(folder, fmt::format("extract page.png -m paper -o text.png --probability p.npy "
+                                      "--json --backend {} --precision {}",
+                                      request.name, name(request.precision)))
           .json();
   CHECK_EQ(result.at("backend").template get<std::string>(), request.name);
 

@@ -1,5 +1,6 @@
 #include "io/image.h"
 
+#include "io/document.h"
 #include "io/image_folders.h"
 #include "support/files.h"
 #include "support/networks.h"
@@ -93,6 +94,13 @@ TEST_CASE("files as scanners save them give the same page [data]") {
     CHECK_GT(text::score(variant(name), variant("baiona_gray.png")).f_measure, 80);
   }
   check_mentions(error_of([] { variant("made-multipage-g4.tif"); }), "3 pages");
+  for (const char* name : {"made-multipage-g4.tif", "made-multipage-mixed.tif", "gray-alpha.tif",
+                           "invertedtext.tif"}) {
+    const auto document = Document::open(test::data_folder() / "variants" / name);
+    for (Index page = 0; page < document->pages(); ++page) {
+      CHECK_EQ(document->read(page, Colours::dropped).grey.size(), document->pixels()[page]);
+    }
+  }
 }
 
 }  // namespace texelnet::io

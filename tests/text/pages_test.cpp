@@ -36,7 +36,8 @@ TEST_CASE("validation pixels come from pages that training never sees") {
   const auto flat_page = [](Index i) {
     return std::pair(GreyImage(4, 4, std::uint8_t(i)), GreyImage(4, 4, i % 2 == 0 ? 0 : 255));
   };
-  const mlp::Dataset data = sample_pages(flat_page, 10, mlp::star_taps(0), {50, 0.2});
+  const mlp::Dataset data =
+      sample_pages(flat_page, 10, test::make_image_model(0, {}, "sigmoid"), {50, 0.2});
   REQUIRE_EQ(data.validation().size(), 10);
   for (Index row = 0; row < 40; ++row) {
     CHECK_EQ(data.targets(row, 0), int((data.inputs(row, 0) + 1) * 128) % 2 == 0 ? 1 : 0);

@@ -50,7 +50,7 @@ bool keeps_text(const KnownPage& page) {
 }
 
 KnownPage invent(text::Corpus& corpus, GreyView other_strokes, Random& random) {
-  const glm::ivec2 size = random.chance(0.3F) ? glm::ivec2(1280, 1152) : glm::ivec2(768, 832);
+  const glm::ivec2 size = random.chance(0.3F) ? glm::ivec2(1536, 1152) : glm::ivec2(768, 832);
   KnownPage page =
       KnownPage::of(text::generate_page(corpus, size, random.bits(), text::Style::any()));
   if (KnownPage screened = page; random.chance(0.2F)) {
@@ -67,9 +67,9 @@ int run(int argc, char** argv) {
   std::string scans_folder;
   std::string held_out;
   std::string output;
-  backends::Request request{"cpu"};
-  Index variants = 14;
-  Index generated = 900;
+  backends::Request request;
+  Index variants = 28;
+  Index generated = 2200;
   float effort = 1;
   float threshold = 0.5F;
   std::uint64_t seed = 0;
@@ -101,7 +101,7 @@ int run(int argc, char** argv) {
   }
 
   Recipe recipe(seed);
-  const auto backend = backends::open(request);
+  const auto backend = backends::open(request, backends::Job::endless());
   for (int number = 0; number < std::ssize(recipe.truths); ++number) {
     train_network(*backend, recipe, number, pages, effort, seed);
   }

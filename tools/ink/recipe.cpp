@@ -100,7 +100,7 @@ struct Views {
     const int page = b.contrast();
     std::array<int, 6> low{};
     std::array<int, 6> high{};
-    for (int level = 1; level <= 6; ++level)
+    for (int level = 1; level <= 7; ++level)
       tone[level] = b.mean(tone[level - 1], level, level > 2 ? 1 : 0);
     for (const auto [level, from] : {std::array{1, 0}, {2, 1}, {3, 2}, {5, 3}}) {
       low[level] = b.least(low[from], level);
@@ -155,7 +155,7 @@ struct Views {
              tone[6]};
   }
 
-  std::array<int, 7> tone{};  ///< means of the grey page
+  std::array<int, 8> tone{};  ///< means of the grey page
   std::array<int, 6> view{};  ///< the same, less the local mean, over the local contrast
   int busy, activity, texture;
   std::vector<int> context, wider;  ///< read only at the centre
@@ -168,6 +168,7 @@ Recipe::Recipe(std::uint64_t seed) : last{{}, mlp::product_network({1, 1})} {
   Builder b(*this, seed);
   const Views v(b);
   busy = v.busy;
+  activity = v.activity;
 
   // Strokes, and the look of a picture, in cells of 2 pixels.
   const int dark = b.stage(1,
@@ -199,7 +200,11 @@ Recipe::Recipe(std::uint64_t seed) : last{{}, mlp::product_network({1, 1})} {
   for (int plane = coarse; plane < coarse + 3; ++plane) {
     wide.rings(b.mean(plane, 4), {0, 1, 2}).rings(b.mean(plane, 5), {2, 3, 4});
   }
-  wide.rings(v.view[4], {1, 2, 3}).rings(v.view[5], {2, 3, 4}).rings(v.tone[5], {2, 4});
+  wide.rings(v.view[4], {1, 2, 3})
+      .rings(v.view[5], {2, 3, 4})
+      .rings(v.tone[5], {2, 4})
+      .rings(v.tone[6], {4})
+      .rings(v.tone[7], {0, 1});
   wide.square(v.view[3], 0, 1).centres(v.context).centres(v.wider);
   const int whole = coarse_ink = b.stage(4, wide, {120, 60}, {stroke, reversed, picture});
   preprocessing.pictures = whole + 2;

@@ -16,7 +16,7 @@ struct Recipe {
   std::vector<std::vector<Truth>> truths;  ///< for each stage, and then for the last network
 
   // Planes that tell where there is something to learn.
-  int busy = 0, fine_ink = 0, coarse_ink = 0;
+  int busy = 0, activity = 0, fine_ink = 0, coarse_ink = 0;
 };
 
 }  // namespace texelnet::ink

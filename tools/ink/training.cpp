@@ -13,7 +13,7 @@ struct Course {
   Index samples, epochs;
 };
 constexpr std::array<Course, 4> courses{
-    {{8'000'000, 8}, {4'000'000, 6}, {2'500'000, 6}, {10'000'000, 6}}};
+    {{16'000'000, 16}, {8'000'000, 20}, {6'000'000, 20}, {20'000'000, 14}}};
 
 /// The share of a cell's pixels of which `truth` holds.
 float share(const text::KnownPage& page, Truth truth, int level, int x, int y) {
@@ -46,7 +46,7 @@ float interest(const Recipe& recipe, int number, const mlp::cpu::Planes& planes,
     return value;
   };
   if (number == 0) return 0.1F + 6 * at(recipe.busy);
-  if (level > 0) return 0.4F + 6 * at(recipe.busy);
+  if (level > 0) return 0.35F + 4 * at(recipe.busy) + at(recipe.activity) / 2;
   const float fine = std::min(at(recipe.fine_ink), 1.0F);
   const float coarse = at(recipe.coarse_ink);
   return 0.02F + std::min(2 * (fine + coarse), 0.2F) + 4 * fine * (1 - fine) +
@@ -99,7 +99,7 @@ void train_network(mlp::Backend& backend, Recipe& recipe, int number,
       stage.network,
       data.training(),
       {.epochs = std::lround(std::ceil(effort * float(courses.at(number).epochs))),
-       .batch_size = 1024,
+       .batch_size = 2048,
        .learning_rate = 0.004F,
        .weight_decay = 0.02F,
        .seed = seed}};

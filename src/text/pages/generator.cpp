@@ -140,7 +140,7 @@ class Compositor {
     if (sometimes(0.04F)) return leaders(area);
     if (sometimes(0.02F)) return bars(area);
     const float choice = style_.plain ? 1 : random_.uniform();
-    if (choice < 0.36F && area.size.y > 120 && !sometimes(0.4F)) return photograph(area);
+    if (choice < 0.36F && area.size.y > 120 && !sometimes(0.15F)) return photograph(area);
     if (choice < 0.36F && style_.magazine) return paragraph(area, body_, 1 + random_.below(12));
     if (choice < 0.43F) return panel(area);
     if (choice < 0.52F) return heading(area, random_.uniform(1, 1.7F));
@@ -161,16 +161,21 @@ class Compositor {
   /// Headlines are often heavy, narrow and close.
   Type display_type(float size, Colour ground) {
     Type type{pick_font(), size, draw_ink(ground)};
-    if (random_.chance(0.6F)) type.cut = {random_.uniform(0, 0.09F), random_.uniform(0.65F, 1.05F)};
-    type.capitals = random_.chance(0.4F);
-    type.leading = random_.uniform(type.capitals ? 0.88F : 1.0F, 1.25F);
+    if (random_.chance(0.6F)) type.cut = {random_.uniform(0, 0.12F), random_.uniform(0.6F, 1.05F)};
+    type.capitals = random_.chance(0.5F);
+    type.leading = type.capitals ? random_.uniform(0.85F, 1.1F) : random_.uniform(1, 1.25F);
     return type;
   }
 
   float banner(const Box& area) {
     const float size =
         std::min({random_.log_uniform(60, 480), area.size.x / 2.5F, area.size.y / 1.5F});
-    return paragraph(area, display_type(size, paper_), 1 + random_.below(3)) + 0.2F * size;
+    const float end =
+        paragraph(area, display_type(size, paper_), 1 + random_.below(3)) + 0.2F * size;
+    if (size < 100 || random_.chance(0.6F)) return end;
+    return paragraph({{area.corner.x, end}, area.size - glm::vec2(0, end - area.corner.y)},
+                     display_type(0.4F * size, paper_), 1) +
+           0.1F * size;
   }
 
   /// A panel of any tone and size, whose colour may drift.
@@ -278,7 +283,7 @@ class Compositor {
     const Colour white = is_dark(paper_) ? Colour(0.95F) : paper_;
     // A painting fades into the paper, along a ragged edge.
     const float vignette =
-        sometimes(0.2F) ? random_.uniform(0.05F, 0.25F) * std::min(size.x, size.y) : 0;
+        sometimes(0.15F) ? random_.uniform(0.03F, 0.15F) * std::min(size.x, size.y) : 0;
     canvas_.mark({area.corner, size}, Zone::picture, Zone::reversed);
     canvas_.fill({area.corner, size}, [&](glm::vec2 at) {
       Colour colour(0);

@@ -1,0 +1,104 @@
+#include "bench/book_bench.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "books/pipeline.h"
+#include "books/station.h"
+#include "text/score.h"
+
+namespace texelnet::bench {
+namespace {
+
+double resident_bytes() {
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * double(getpagesize());
+}
+
+/// The copies, and their masks, for as long as this lives.
+class Shelf {
+ public:
+  Shelf(std::string_view file, Index pages)
+      : folder_(std::filesystem::temp_directory_path() /
+                fmt::format("texelnet-bench-{}", getpid())) {
+    if (!create_directory(folder_)) throw FileError(folder_, "is in the way");
+    options_.inputs = {folder_};
+    options_.output = folder_ / "masks";
+    io::write_file(folder_ / "0.jpg", file);
+    for (Index i = 1; i < pages; ++i)
+      create_hard_link(folder_ / "0.jpg", folder_ / fmt::format("{}.jpg", i));
+  }
+  ~Shelf() {
+    std::error_code ignored;
+    remove_all(folder_, ignored);
+  }
+  Shelf(const Shelf&) = delete;
+  Shelf& operator=(const Shelf&) = delete;
+
+  /// Returns the seconds, and notes the most memory in the first quarter and in all.
+  double run(const decltype(books::Hooks::extract)& extract, Json& row) const {
+    remove_all(io::Path(options_.output));
+    double most = 0;
+    const auto watch = [&](Index done, Index total) {
+      row["bytes"] = most = std::max(most, resident_bytes());
+      if (4 * done <= total) row["early_bytes"] = most;
+    };
+    return wall_clock([&] {
+      books::run_tasks(
+          books::make_plan(options_).tasks, options_,
+          {extract, {}, watch, [](const std::string& message) { throw Error(message); }});
+    });
+  }
+
+  GreyImage first_mask() const { return io::read_page(folder_ / "masks/0.png").grey; }
+
+ private:
+  io::Path folder_;
+  books::Options options_;
+};
+
+}  // namespace
+
+Report bench_book(const mlp::ImageModel& model, std::string_view file, Index pages,
+                  const Options& options) {
+  const GreyImage page = io::decode_page(file).grey;
+  Report report(fmt::format("{} pages of {} x {}, on {} cores", pages, page.columns(), page.rows(),
+                            cpu_threads()),
+                {{"path", "back end"},
+                 {"pages_a_second", "pages/s", "{:.1f}"},
+                 {"bare_pages_a_second", "with no network", "{:.1f}"},
+                 {"rate_kept", "rate kept, %", "{:.0f}", 100},
+                 {"seconds_to_start", "start, s", "{:.2f}"},
+                 {"early_bytes", "MB, first quarter", "{:.0f}", 1e-6},
+                 {"bytes", "MB, all", "{:.0f}", 1e-6}});
+  const Shelf shelf(file, pages);
+  const text::Extraction expected = text::Extractor(*backends::open({"cpu"}), model).extract(page);
+  for (const backends::Path& path : backends::paths()) {
+    const Stopwatch since_start;
+    const auto backend = options.wants(path.label) ? report.open(path.request) : nullptr;
+    if (!backend || (backend->device().software && options.only.empty())) continue;
+    books::Station station(model, path.request, pages, pages * page.size());
+    station.wait();
+    Json row{{"path", path.label}, {"seconds_to_start", since_start.seconds()}};
+    const auto median = [&](const decltype(books::Hooks::extract)& extract) {
+      return measure_runs([&] { return shelf.run(extract, row); }, options.budget).median;
+    };
+    const double bare =
+        median([&](GreyView /*page*/, bool /*keep*/) { return text::Extraction(expected); });
+    const double seconds = median(std::bind_front(&books::Station::extract, &station));
+    if (report.check(row, 1 - text::score(shelf.first_mask(), expected.mask).f_measure / 100,
+                     1e-3)) {
+      row.update({{"seconds", seconds},
+                  {"pages_a_second", double(pages) / seconds},
+                  {"bare_pages_a_second", double(pages) / bare},
+                  {"rate_kept", bare / seconds}});
+    }
+    report.add_row(row);
+  }
+  return report;
+}
+
+}  // namespace texelnet::bench

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "books/plan.h"
+#include "text/extract.h"
+
+namespace texelnet::books {
+
+struct Hooks {
+  /// Called from any thread.
+  std::function<text::Extraction(GreyView page, bool keep_probability)> extract;
+
+  // These are called on the caller's thread. If one throws, the pages that are under way are
+  // finished, no more are begun, and an unfinished book is removed.
+
+  std::function<void()> begun;  ///< once the first pages are being read
+  Progress progress;
+  std::function<void(const std::string& message)> failed;  ///< for a bad page; the rest go on
+};
+
+/// Each of a few threads takes one page after another through decoding, extraction and encoding, so
+/// that all three overlap. Returns the number of pages that were written.
+Index run_tasks(std::span<const Task> tasks, const Options& options, const Hooks& hooks);
+
+}  // namespace texelnet::books

@@ -1,0 +1,90 @@
+#include "books/station.h"
+
+namespace texelnet::books {
+namespace {
+
+constexpr Index cuda_engines = 3, pages_an_engine = 8;
+
+/// Larger pages get one engine, whose planes then fill much of a small card.
+constexpr Index largest_shared_page = 20'000'000;
+
+}  // namespace
+
+Station::Station(mlp::ImageModel model, backends::Request request, Index pages, Index pixels)
+    : model_(std::move(model)), thread_(&Station::start, this, std::move(request), pages, pixels) {}
+
+Station::~Station() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  ordered_.notify_all();
+  thread_.join();
+}
+
+void Station::start(backends::Request request, Index pages, Index pixels) {
+  std::unique_ptr<mlp::Backend> backend;
+  std::optional<text::Extractor> extractor;
+  try {
+    backend = backends::open(request, backends::Job::pages(model_, pixels));
+    extractor.emplace(*backend, model_);
+    starting_.set_value(
+        {backend->name(), extractor->method(), backend->precision(), backend->device()});
+  } catch (...) {
+    return starting_.set_exception(std::current_exception());
+  }
+  request.name = backend->name();
+  const bool shares = request.name == "cuda" && pixels / pages < largest_shared_page;
+  std::vector<std::future<void>> others(shares ? std::min(pages / pages_an_engine, cuda_engines - 1)
+                                               : 0);
+  for (std::future<void>& other : others) {
+    // If one of these cannot start, the first does its share.
+    other = std::async(std::launch::async, [&] {
+      const std::unique_ptr<mlp::Backend> own = backends::open(request);
+      text::Extractor own_extractor(*own, model_);
+      serve(own_extractor);
+    });
+  }
+  serve(*extractor);
+}
+
+void Station::serve(text::Extractor& extractor) {
+  std::unique_lock lock(mutex_);
+  while (ordered_.wait(lock, [&] { return closing_ || !orders_.empty(); }), !orders_.empty()) {
+    Order order = std::move(orders_.front());
+    orders_.pop_front();
+    if (at_work_++ == 0) since_idle_ = {};
+    lock.unlock();
+    order(extractor);
+    lock.lock();
+    if (--at_work_ == 0) busy_seconds_ += since_idle_.seconds();
+    method_ = extractor.method();
+    rested_.notify_all();
+  }
+}
+
+void Station::wait() const { std::shared_future(started_).get(); }
+
+Station::Description Station::description() {
+  Description found = started_.get();
+  std::unique_lock lock(mutex_);
+  rested_.wait(lock, [&] { return at_work_ == 0; });
+  found.busy_seconds = busy_seconds_;
+  if (!method_.empty()) found.method = method_;
+  return found;
+}
+
+text::Extraction Station::extract(GreyView page, bool keep_probability) {
+  wait();
+  Order order(
+      [&](text::Extractor& extractor) { return extractor.extract(page, keep_probability); });
+  std::future<text::Extraction> result = order.get_future();
+  {
+    const std::scoped_lock lock(mutex_);
+    orders_.push_back(std::move(order));
+  }
+  ordered_.notify_one();
+  return result.get();
+}
+
+}  // namespace texelnet::books

@@ -1,0 +1,104 @@
+#include "text/clean_page.h"
+
+#include "text/score.h"
+
+namespace texelnet::text {
+namespace {
+
+constexpr int fringe =
+    2;  ///< pixels around a stroke that keep their tone; the next ones are ground
+constexpr Index cell = 8;
+
+/// How dark the mean of a stroke becomes. Its edges are lighter, so its core is black.
+constexpr float stroke_darkness = 0.75F;
+
+/// What the model has marked stays visible, and the paper's grain does not.
+constexpr float least_stroke = 0.3F, least_fringe = 0.06F;
+
+/// 0 on strokes, then the steps to the nearest one, up to `fringe` + 2.
+GreyImage distances(GreyView mask) {
+  const Index width = mask.columns();
+  GreyImage steps(mask.rows(), width);
+  for (Index y = 0; y < mask.rows(); ++y) {
+    std::ranges::transform(mask.row(y), &steps(y, 0),
+                           [](std::uint8_t tone) { return is_text(tone) ? 0 : fringe + 2; });
+  }
+  std::vector<std::uint8_t> least(width + 2, fringe + 2);
+  for (int round = 0; round <= fringe; ++round) {
+    for (Index y = 0; y < steps.rows(); ++y) {
+      const std::uint8_t* above = &steps.view().clamped(y - 1, 0);
+      const std::uint8_t* below = &steps.view().clamped(y + 1, 0);
+      std::uint8_t* own = &steps(y, 0);
+      std::uint8_t* column = least.data();
+      for (Index x = 0; x < width; ++x)
+        column[x + 1] = std::min(std::min(above[x], own[x]), below[x]);
+      for (Index x = 0; x < width; ++x) {
+        own[x] = std::min<std::uint8_t>(
+            own[x], std::min(std::min(column[x], column[x + 1]), column[x + 2]) + 1);
+      }
+    }
+  }
+  return steps;
+}
+
+struct Mean {
+  int sum = 0, count = 0;
+
+  void add(const Mean& other) {
+    sum += other.sum;
+    count += other.count;
+  }
+  float value() const { return float(sum) / float(count); }
+};
+
+struct Tones {
+  Mean ink, ground;
+};
+
+/// Of the cells within one of (x, y); further out if they hold no ground, as inside a headline.
+Tones tones_around(const Matrix<Tones>& cells, Index x, Index y) {
+  Tones sums;
+  for (Index reach = 1; reach <= 2 && sums.ground.count < 8; ++reach) {
+    for (Index dy = -reach; dy <= reach; ++dy) {
+      for (Index dx = -reach; dx <= reach; ++dx) {
+        sums.ink.add(cells.view().clamped(y + dy, x + dx).ink);
+        sums.ground.add(cells.view().clamped(y + dy, x + dx).ground);
+      }
+    }
+  }
+  return sums;
+}
+
+}  // namespace
+
+GreyImage clean_page(GreyView scan, GreyView mask) {
+  GreyImage page = distances(mask);
+  Matrix<Tones> cells(divide_up(page.rows(), cell), divide_up(page.columns(), cell));
+  for (Index y = 0; y < page.rows(); ++y) {
+    for (Index x = 0; x < page.columns(); ++x) {
+      if (page(y, x) == 0) cells(y / cell, x / cell).ink.add({scan(y, x), 1});
+      if (page(y, x) == fringe + 1) cells(y / cell, x / cell).ground.add({scan(y, x), 1});
+    }
+  }
+  for (Index i = 0; i < cells.size(); ++i) {
+    const Index left = i % cells.columns() * cell;
+    const Index top = i / cells.columns() * cell;
+    const auto [ink, ground] = tones_around(cells, left / cell, top / cell);
+    const float step = ink.count > 0 && ground.count > 0 ? ink.value() - ground.value() : 0;
+    const float gain = std::abs(step) < 1 ? 0 : stroke_darkness / step;
+    for (Index y = top; y < std::min(top + cell, page.rows()); ++y) {
+      for (Index x = left; x < std::min(left + cell, page.columns()); ++x) {
+        const int steps = page(y, x);
+        float darkness = steps == 0 ? 1 : 0;
+        if (gain != 0 && steps <= fringe) darkness = (float(scan(y, x)) - ground.value()) * gain;
+        darkness = steps == 0                ? std::max(darkness, least_stroke)
+                   : darkness < least_fringe ? 0
+                                             : darkness;
+        page(y, x) = std::uint8_t(255.5F - 255 * std::min(darkness, 1.0F));
+      }
+    }
+  }
+  return page;
+}
+
+}  // namespace texelnet::text

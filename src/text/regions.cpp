@@ -1,0 +1,164 @@
+#include "text/regions.h"
+
+#include <cmath>
+
+#include "text/pieces.h"
+
+namespace texelnet::text {
+namespace {
+
+template <class Linked>
+std::vector<Piece> merge_along_lines(std::vector<Piece> pieces, Linked near) {
+  Sets sets = link(
+      pieces, 0, [&](const Piece& a, const Piece& b) { return share_a_line(a, b) && near(a, b); });
+  return sets.merged(std::move(pieces));
+}
+
+/// Letters become words, and words runs of them. What is left alone is mostly no text.
+std::vector<Piece> find_phrases(GreyView mask, std::span<const Rect> pictures) {
+  std::vector<Piece> pieces = components(mask);
+  std::erase_if(pieces, [](const Piece& piece) { return piece.width() + piece.height() < 5; });
+  std::vector<Index> heights{6};
+  for (const Piece& piece : pieces) {
+    if (piece.height() >= 6) heights.push_back(piece.height());
+  }
+  std::ranges::sort(heights);
+  const Index usual = heights[heights.size() / 2];
+  std::erase_if(pieces, [&](const Piece& piece) {  // Rules and frames.
+    const auto [thin, length] = std::minmax({piece.width(), piece.height()});
+    return length > 6 * usual && (length > 20 * thin || piece.height() > 40 * usual);
+  });
+
+  pieces = merge_along_lines(std::move(pieces), [](const Piece& a, const Piece& b) {
+    return gap_across(a, b) <= std::min(greater_height(a, b), 2 * lesser_height(a, b));
+  });
+  pieces = merge_along_lines(std::move(pieces), [](const Piece& a, const Piece& b) {
+    return double(gap_across(a, b)) <= 1.2 * common_size(a, b);
+  });
+  std::erase_if(pieces, [&](const Piece& piece) {
+    const auto holds = [&](const Rect& box) { return share_inside(piece.rect(), box) > 0.5; };
+    return piece.height() < 5 || (piece.parts < 4 && 10 * piece.height() < 7 * usual) ||
+           (piece.parts < 8 && std::ranges::any_of(pictures, holds));
+  });
+  return pieces;
+}
+
+bool follows(const Piece& upper, const Piece& lower) {
+  const double size = common_size(upper, lower);
+  return size > 0 && gap_across(upper, lower) < 0 && double(gap_down(upper, lower)) < 2 * size;
+}
+
+/// The lines of each group of phrases that stand under each other. A gutter parts two groups, while
+/// a wide space between words is bridged by the lines around it.
+std::vector<std::vector<Piece>> find_blocks(std::vector<Piece> phrases) {
+  Sets sets = link(phrases, 2, follows);
+  std::vector<std::vector<Piece>> blocks(phrases.size());
+  for (Index i = 0; i < std::ssize(phrases); ++i) blocks[sets.root(i)].push_back(phrases[i]);
+  for (std::vector<Piece>& block : blocks) {
+    block = merge_along_lines(std::move(block), [](const Piece& a, const Piece& b) {
+      return double(gap_across(a, b)) < 5 * std::min(a.size(), b.size());
+    });
+  }
+  return blocks;
+}
+
+struct Paragraph {
+  Piece box;
+  std::vector<Piece> lines;
+
+  /// A short line ends a paragraph. So does a jump of the left margin, and a wider space.
+  bool takes(const Piece& line) const {
+    const Piece& last = lines.back();
+    const auto slack = Index(6 * box.size());
+    const Index right = std::max(box.right, line.right);
+    const double pitch =
+        lines.size() > 1 ? double(last.top - box.top) / double(lines.size() - 1) : INFINITY;
+    const Index step = std::min(line.top - last.top, line.bottom - last.bottom);
+    return follows(last, line) && !share_a_line(last, line) &&
+           std::abs(line.left - last.left) < slack &&
+           right - last.right < std::max(slack, box.width() / 4) &&
+           double(step) < pitch + 0.5 * box.size();
+  }
+};
+
+/// Accents and odd words that found no line of their own.
+void drop_enclosed(std::vector<TextRegion>& regions) {
+  std::vector<Rect> larger;
+  for (const TextRegion& region : regions) {
+    if (region.lines.size() > 1) larger.push_back(region.box);
+  }
+  std::erase_if(regions, [&](const TextRegion& region) {
+    return region.lines.size() == 1 && std::ranges::any_of(larger, [&](const Rect& box) {
+             return share_inside(region.box, box) > 0.8;
+           });
+  });
+}
+
+}  // namespace
+
+std::vector<std::array<Index, 2>> TextRegion::outline() const {
+  std::vector<std::array<Index, 2>> right;
+  std::vector<std::array<Index, 2>> left;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const Rect& line = lines[i];
+    // Only the last line keeps its own end; a ragged margin lies within the region.
+    const Index end = i + 1 < lines.size() ? box.x + box.width : line.x + line.width;
+    const Index top = i == 0 ? box.y : right.back()[1];
+    const Index bottom =
+        i + 1 < lines.size() ? std::max(line.y + line.height, top) : box.y + box.height;
+    for (auto [side, x] : {std::pair(&right, end), {&left, box.x}}) {
+      if (side->empty() || side->back()[0] != x) side->insert(side->end(), 2, {x, top});
+      side->back()[1] = bottom;
+    }
+  }
+  right.insert(right.begin(), left.front());
+  right.insert(right.end(), left.rbegin(), left.rend() - 1);
+  return right;
+}
+
+std::vector<Rect> find_pictures(const Extraction& extraction) {
+  constexpr Index least_cells = 4;
+  const GreyImage cells = shade(extraction.pictures);
+  std::vector<Piece> pieces = components(cells);
+  std::erase_if(pieces, [](const Piece& piece) {
+    return std::min(piece.width(), piece.height()) < least_cells;
+  });
+  Sets overlapping =
+      link(pieces, 0, [](const Piece& a, const Piece& b) { return gap_across(a, b) < 0; });
+  std::vector<Rect> boxes;
+  for (const Piece& piece : overlapping.merged(pieces)) {
+    const Index side = extraction.picture_cell;
+    boxes.push_back(Piece{piece.left * side, piece.top * side,
+                          std::min(piece.right * side, extraction.mask.columns()),
+                          std::min(piece.bottom * side, extraction.mask.rows())}
+                        .rect());
+  }
+  return boxes;
+}
+
+std::vector<TextRegion> find_text(GreyView mask, std::span<const Rect> pictures) {
+  std::vector<TextRegion> regions;
+  for (const std::vector<Piece>& lines : find_blocks(find_phrases(mask, pictures))) {
+    std::vector<Paragraph> paragraphs;
+    for (const Piece& line : lines) {
+      const auto open = std::find_if(paragraphs.rbegin(), paragraphs.rend(),
+                                     [&](const Paragraph& p) { return p.takes(line); });
+      if (open == paragraphs.rend()) {
+        paragraphs.push_back({line, {line}});
+      } else {
+        open->box.join(line);
+        open->lines.push_back(line);
+      }
+    }
+    for (const auto& [box, own_lines] : paragraphs) {
+      TextRegion& region =
+          regions.emplace_back(TextRegion{box.rect(), std::vector<Rect>(own_lines.size())});
+      std::ranges::transform(own_lines, region.lines.begin(), &Piece::rect);
+    }
+  }
+  drop_enclosed(regions);
+  std::ranges::stable_sort(regions, {}, [](const TextRegion& region) { return region.box.y; });
+  return regions;
+}
+
+}  // namespace texelnet::text

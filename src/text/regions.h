@@ -1,0 +1,22 @@
+#pragma once
+
+#include "text/extract.h"
+
+/// The layout of a page, from what a model has marked.
+namespace texelnet::text {
+
+/// A paragraph, a heading or a caption.
+struct TextRegion {
+  Rect box;
+  std::vector<Rect> lines;  ///< from top to bottom
+
+  /// Clockwise around the lines, as x and y: it leaves out what a short line leaves free.
+  std::vector<std::array<Index, 2>> outline() const;
+};
+
+std::vector<Rect> find_pictures(const Extraction& extraction);
+
+/// From top to bottom. Lines must be about level; what lies in a picture is left out.
+std::vector<TextRegion> find_text(GreyView mask, std::span<const Rect> pictures);
+
+}  // namespace texelnet::text
