@@ -1,6 +1,8 @@
 // Through the programs of poppler-utils: pdfinfo for the pages, pdfimages for the resolution of
 // their scans, and pdftoppm for their pixels.
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "core/error.h"
@@ -28,7 +30,7 @@ class PdfDocument final : public Document {
     // A title may hold any lines, so only those after the last count of pages are believed.
     for (const std::string_view text :
          split(std::string_view(info).substr(info.rfind("\nPages:") + 1), "\n")) {
-      Sheet sheet{.dpi = dpi};
+      Sheet sheet{.dpi = double(dpi)};
       if (std::sscanf(std::string(text).c_str(), "Page %*d size: %lf x %lf", &sheet.width,
                       &sheet.height) == 2) {
         sheets_.push_back(sheet);
@@ -46,23 +48,21 @@ class PdfDocument final : public Document {
     const Sheet& sheet = sheets_[page];
     require_within_limit(sheet.pixels(sheet.width), sheet.pixels(sheet.height));
     const std::string number = std::to_string(page + 1);
+    // At exactly its own resolution, poppler stretches a scan by one pixel, which blurs it.
+    const std::string dpi = fmt::format("{:.5f}", sheet.dpi * (1 - 2e-5));
     std::vector<std::string> arguments{"pdftoppm", "-cropbox", "-f", number,
-                                       "-l",       number,     "-r", std::to_string(sheet.dpi)};
-    // Rounding would give one pixel more than the scan has.
-    arguments.insert(
-        arguments.end(),
-        {"-scale-to", std::to_string(sheet.pixels(std::max(sheet.width, sheet.height)))});
+                                       "-l",       number,     "-r", dpi};
     if (colours == Colours::dropped) arguments.emplace_back("-gray");
     arguments.push_back(path_);
     Page result = decode_page(output_of(std::move(arguments)), colours);
-    result.resolution = {sheet.dpi, sheet.dpi};
+    result.resolution = {int(std::lround(sheet.dpi)), int(std::lround(sheet.dpi))};
     return result;
   }
 
  private:
   struct Sheet {
     double width = 0, height = 0;  ///< in points
-    int dpi = 0;
+    double dpi = 0;
 
     Index pixels(double points) const {
       return std::lround(std::clamp(points / points_an_inch * dpi, 1.0, 1e9));
@@ -83,8 +83,14 @@ class PdfDocument final : public Document {
         continue;
       Sheet& sheet = sheets_[std::size_t(number(0)) - 1];
       const double area = number(3) / across * number(4) / down * points_an_inch * points_an_inch;
-      if (4 * area >= sheet.width * sheet.height)
-        sheet.dpi = std::max(sheet.dpi, int(std::min(std::max(across, down), 1e4)));
+      if (4 * area < sheet.width * sheet.height) continue;
+      // The list rounds; a scan that fills its page tells the exact figure.
+      const double listed = std::max(across, down);
+      const double exact =
+          points_an_inch *
+          std::min(std::max(number(3), number(4)) / std::max(sheet.width, sheet.height),
+                   std::min(number(3), number(4)) / std::min(sheet.width, sheet.height));
+      sheet.dpi = std::max(sheet.dpi, std::min(std::abs(exact - listed) < 1 ? exact : listed, 1e4));
     }
   }
 

@@ -6,14 +6,14 @@ namespace texelnet::text {
 namespace {
 
 constexpr int fringe =
-    2;  ///< pixels around a stroke that keep their tone; the next ones are ground
-constexpr Index cell = 8;
+    3;  ///< pixels around a stroke that keep their tone; the next ones are ground
+constexpr Index cell = 24;
 
 /// How dark the mean of a stroke becomes. Its edges are lighter, so its core is black.
-constexpr float stroke_darkness = 0.75F;
+constexpr float stroke_darkness = 0.62F;
 
 /// What the model has marked stays visible, and the paper's grain does not.
-constexpr float least_stroke = 0.3F, least_fringe = 0.06F;
+constexpr float least_stroke = 0.1F, least_fringe = 0.03F;
 
 /// 0 on strokes, then the steps to the nearest one, up to `fringe` + 2.
 GreyImage distances(GreyView mask) {

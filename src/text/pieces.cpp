@@ -24,12 +24,13 @@ std::vector<Piece> components(GreyView mask) {
         if (run.set < 0) run.set = other->set;
         sets.join(run.set, other->set);
       }
-      const Piece own{run.first, y, run.end, y + 1};
+      const Piece own{run.first, y, run.end, y + 1, double(run.end - run.first)};
       if (run.set < 0) {
         run.set = sets.add();
         pieces.push_back(own);
+      } else {
+        pieces[run.set].join(own);
       }
-      pieces[run.set].join(own);
       runs.push_back(run);
     }
   }

@@ -10,6 +10,7 @@ namespace texelnet::text {
 /// Some components, by the edges of their box. The right and the bottom lie just outside.
 struct Piece {
   Index left, top, right, bottom;
+  double pixels = 0;
   Index parts = 0;
   double heights = 0, squares = 0;  ///< sums over the parts
 
@@ -21,8 +22,8 @@ struct Piece {
 
   void join(const Piece& other) {
     *this = {std::min(left, other.left),     std::min(top, other.top), std::max(right, other.right),
-             std::max(bottom, other.bottom), parts + other.parts,      heights + other.heights,
-             squares + other.squares};
+             std::max(bottom, other.bottom), pixels + other.pixels,    parts + other.parts,
+             heights + other.heights,        squares + other.squares};
   }
 };
 

@@ -24,9 +24,10 @@ std::vector<Piece> find_phrases(GreyView mask, std::span<const Rect> pictures) {
   }
   std::ranges::sort(heights);
   const Index usual = heights[heights.size() / 2];
-  std::erase_if(pieces, [&](const Piece& piece) {  // Rules and frames.
+  std::erase_if(pieces, [&](const Piece& piece) {  // Rules, frames and bars.
     const auto [thin, length] = std::minmax({piece.width(), piece.height()});
-    return length > 6 * usual && (length > 20 * thin || piece.height() > 40 * usual);
+    return (length > 6 * usual && (length > 20 * thin || piece.height() > 40 * usual)) ||
+           (thin > 2 * usual && piece.pixels > 0.95 * double(thin * length));
   });
 
   pieces = merge_along_lines(std::move(pieces), [](const Piece& a, const Piece& b) {
@@ -101,12 +102,14 @@ std::vector<std::array<Index, 2>> TextRegion::outline() const {
   std::vector<std::array<Index, 2>> left;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const Rect& line = lines[i];
-    // Only the last line keeps its own end; a ragged margin lies within the region.
-    const Index end = i + 1 < lines.size() ? box.x + box.width : line.x + line.width;
+    // Only a line that leaves more than its height free keeps its own end.
+    const Index start = line.x - box.x > line.height ? line.x : box.x;
+    const Index end = box.x + box.width - (line.x + line.width) > line.height ? line.x + line.width
+                                                                              : box.x + box.width;
     const Index top = i == 0 ? box.y : right.back()[1];
     const Index bottom =
         i + 1 < lines.size() ? std::max(line.y + line.height, top) : box.y + box.height;
-    for (auto [side, x] : {std::pair(&right, end), {&left, box.x}}) {
+    for (auto [side, x] : {std::pair(&right, end), {&left, start}}) {
       if (side->empty() || side->back()[0] != x) side->insert(side->end(), 2, {x, top});
       side->back()[1] = bottom;
     }

@@ -10,7 +10,7 @@ struct TextRegion {
   Rect box;
   std::vector<Rect> lines;  ///< from top to bottom
 
-  /// Clockwise around the lines, as x and y: it leaves out what a short line leaves free.
+  /// Clockwise around the lines, as x and y: it leaves out what indents and short lines leave free.
   std::vector<std::array<Index, 2>> outline() const;
 };
 

@@ -26,10 +26,9 @@ std::vector<KnownPage> read_scans(const io::Path& folder, const std::string& hel
   return scans;
 }
 
-/// Half keep their scale, and so their exact edges; a third get no more wear.
+/// A third get no more wear.
 KnownPage vary(const KnownPage& scan, GreyView other_strokes, Random& random) {
-  const float scale = random.chance(0.5F) ? 1 : random.log_uniform(0.5F, 1.6F);
-  KnownPage page = text::cropped(scan, {896, 640}, scale, random);
+  KnownPage page = text::cropped(scan, {896, 640}, random);
   if (random.chance(0.67F)) text::wear(page, other_strokes, random);
   if (random.chance(0.03F)) text::invert(page);
   return page;
@@ -53,6 +52,10 @@ KnownPage invent(text::Corpus& corpus, GreyView other_strokes, Random& random) {
   const glm::ivec2 size = random.chance(0.3F) ? glm::ivec2(1536, 1152) : glm::ivec2(768, 832);
   KnownPage page =
       KnownPage::of(text::generate_page(corpus, size, random.bits(), text::Style::any()));
+  if (random.chance(0.04F)) {  // On its side.
+    for (GreyImage* image : {&page.grey, &page.strokes, &page.zones})
+      *image = transposed(image->view());
+  }
   if (KnownPage screened = page; random.chance(0.2F)) {
     text::screen(screened, random);
     if (keeps_text(screened)) return screened;
@@ -68,8 +71,8 @@ int run(int argc, char** argv) {
   std::string held_out;
   std::string output;
   backends::Request request;
-  Index variants = 28;
-  Index generated = 2200;
+  Index variants = 34;
+  Index generated = 1900;
   float effort = 1;
   float threshold = 0.5F;
   std::uint64_t seed = 0;

@@ -11,9 +11,12 @@ namespace {
 
 struct Course {
   Index samples, epochs;
+  float weight_decay;
 };
-constexpr std::array<Course, 4> courses{
-    {{16'000'000, 16}, {8'000'000, 20}, {6'000'000, 20}, {20'000'000, 14}}};
+constexpr std::array<Course, 4> courses{{{16'000'000, 16, 0.08F},
+                                         {8'000'000, 24, 0.03F},
+                                         {6'000'000, 24, 0.03F},
+                                         {20'000'000, 14, 0.1F}}};
 
 /// The share of a cell's pixels of which `truth` holds.
 float share(const text::KnownPage& page, Truth truth, int level, int x, int y) {
@@ -101,7 +104,7 @@ void train_network(mlp::Backend& backend, Recipe& recipe, int number,
       {.epochs = std::lround(std::ceil(effort * float(courses.at(number).epochs))),
        .batch_size = 2048,
        .learning_rate = 0.004F,
-       .weight_decay = 0.02F,
+       .weight_decay = courses.at(number).weight_decay,
        .seed = seed}};
   const mlp::Network trained =
       task.network.with_parameters(mlp::train(backend, task, {}).best_parameters);

@@ -39,6 +39,12 @@ struct Type {
   float advance(char32_t letter) const {
     return size * (cut.width * font->advance(letter) + 0.7F * cut.boldness);
   }
+
+  float width(const std::u32string& word) const {
+    float sum = 0;
+    for (const char32_t letter : word) sum += advance(letter);
+    return sum;
+  }
 };
 
 /// The dots of printed greys.
@@ -137,8 +143,9 @@ class Compositor {
   float block(const Box& area) {
     if (sometimes(0.08F)) return banner(area);
     if (sometimes(0.12F)) return band(area);
+    if (sometimes(0.12F)) return tabs(area);
     if (sometimes(0.04F)) return leaders(area);
-    if (sometimes(0.02F)) return bars(area);
+    if (sometimes(0.035F)) return bars(area);
     const float choice = style_.plain ? 1 : random_.uniform();
     if (choice < 0.36F && area.size.y > 120 && !sometimes(0.15F)) return photograph(area);
     if (choice < 0.36F && style_.magazine) return paragraph(area, body_, 1 + random_.below(12));
@@ -155,7 +162,10 @@ class Compositor {
   /// Across all columns.
   float opener(const Box& area) {
     const float choice = random_.uniform();
-    return choice < 0.25F ? photograph(area) : choice < 0.7F ? banner(area) : band(area);
+    return choice < 0.25F   ? photograph(area)
+           : choice < 0.62F ? banner(area)
+           : choice < 0.8F  ? tabs(area)
+                            : band(area);
   }
 
   /// Headlines are often heavy, narrow and close.
@@ -205,6 +215,26 @@ class Compositor {
     return box.corner.y + box.size.y;
   }
 
+  /// Single words, each in a close dark box, as a section's name is.
+  float tabs(const Box& area) {
+    const Colour ground = tinted(random_, random_.uniform(0.02F, 0.42F), 0.6F);
+    Type type = display_type(std::min(body_.size * random_.log_uniform(1, 5), 220.0F), ground);
+    if (random_.chance(0.7F)) type.ink = is_dark(paper_) ? Colour(0.95F) : paper_;
+    const glm::vec2 padding =
+        type.size * glm::vec2{random_.log_uniform(0.08F, 0.6F), random_.log_uniform(0.05F, 0.4F)};
+    Box box{area.corner, {0, type.size * (type.capitals ? 0.75F : 1) + 2 * padding.y}};
+    if (box.size.y > area.size.y) return area.corner.y;
+    for (;; box.corner.x += box.size.x + type.size * random_.uniform(1.5F, 6)) {
+      box.size.x = type.width(next_word(type)) + 2 * padding.x;
+      if (box.corner.x + box.size.x > area.corner.x + area.size.x) break;
+      canvas_.fill(box, [&](glm::vec2) { return ground; });
+      canvas_.mark(box, Zone::reversed);
+      line(type, box.corner + padding + glm::vec2(0, 0.74F * type.size),
+           box.size.x - 2 * padding.x + 1);
+    }
+    return box.corner.y + box.size.y + random_.uniform(0.2F, 1.5F) * type.size;
+  }
+
   /// Lines of a table of contents.
   float leaders(const Box& area) {
     const float pitch = leading_ * body_.size;
@@ -224,6 +254,7 @@ class Compositor {
   /// A chart, which is neither text nor a photograph.
   float bars(const Box& area) {
     const float thickness = body_.size * random_.uniform(1, 2.5F);
+    if (random_.chance(0.5F)) return columns(area, thickness);
     const Index count = std::min(Index(area.size.y / thickness / 1.4F), 1 + random_.below(5));
     for (Index i = 0; i < count; ++i) {
       const Colour colour = tinted(random_, random_.uniform(0.05F, 0.8F), 0.7F);
@@ -232,6 +263,18 @@ class Compositor {
                    [&](glm::vec2) { return colour; });
     }
     return area.corner.y + 1.4F * float(count) * thickness;
+  }
+
+  float columns(const Box& area, float thickness) {
+    const float height = std::min(area.size.y, thickness * random_.uniform(4, 10));
+    const Colour colour = tinted(random_, random_.uniform(0.05F, 0.6F), 0.7F);
+    for (Index i = 0; i < std::min<Index>(Index(area.size.x / thickness / 1.5F), 5); ++i) {
+      const float own = height * random_.uniform(0.25F, 1);
+      canvas_.fill(
+          {area.corner + glm::vec2(1.5F * float(i) * thickness, height - own), {thickness, own}},
+          [&](glm::vec2) { return colour; });
+    }
+    return area.corner.y + height;
   }
 
   Screen draw_screen(float probability) {
@@ -322,19 +365,22 @@ class Compositor {
     return area.corner.y + float(lines) * pitch;
   }
 
+  std::u32string next_word(const Type& type) const {
+    std::u32string word = words_[next_word_ % std::ssize(words_)];
+    for (char32_t& letter : word)
+      letter -= type.capitals && letter >= 'a' && letter <= 'z' ? 32 : 0;
+    return word;
+  }
+
   /// Returns where the pen ended.
   float line(const Type& type, glm::vec2 pen, float width) {
     printed_ += '\n';
     const float end = pen.x + width;
     for (bool first = true;; first = false) {
-      std::u32string word = words_[next_word_ % std::ssize(words_)];
-      for (char32_t& letter : word)
-        letter -= type.capitals && letter >= 'a' && letter <= 'z' ? 32 : 0;
+      const std::u32string word = next_word(type);
       if (rubric_ && random_.chance(in_rubric_ ? 0.25F : 0.1F)) in_rubric_ = !in_rubric_;
       const Colour ink = rubric_ && in_rubric_ && &type == &body_ ? *rubric_ : type.ink;
-      float length = 0;
-      for (const char32_t letter : word) length += type.advance(letter);
-      if (pen.x + length > end && !first) return pen.x;
+      if (pen.x + type.width(word) > end && !first) return pen.x;
       ++next_word_;
       for (const char32_t letter : word) {
         const float advance = type.advance(letter);

@@ -160,14 +160,6 @@ class Ageing {
   float paper_, depth_;  ///< the paper's mean, and the share of it that ink takes
 };
 
-float bilinear(GreyView image, glm::vec2 position) {
-  const glm::ivec2 cell = glm::floor(position);
-  const glm::vec2 blend = glm::fract(position);
-  const auto at = [&](int x, int y) { return float(image.clamped(cell.y + y, cell.x + x)); };
-  return glm::mix(glm::mix(at(0, 0), at(1, 0), blend.x), glm::mix(at(0, 1), at(1, 1), blend.x),
-                  blend.y);
-}
-
 }  // namespace
 
 KnownPage KnownPage::of(const GeneratedPage& page) {
@@ -178,25 +170,16 @@ KnownPage KnownPage::of(const GeneratedPage& page) {
   return {std::move(grey), page.strokes, page.zones};
 }
 
-KnownPage cropped(const KnownPage& page, glm::ivec2 size, float scale, Random& random) {
-  const glm::ivec2 whole = glm::vec2(page.grey.columns(), page.grey.rows()) * scale;
-  size = glm::min(size, whole);
-  const glm::ivec2 corner{random.below(whole.x - size.x + 1), random.below(whole.y - size.y + 1)};
-  const glm::bvec2 mirrored{random.chance(0.1F), random.chance(0.1F)};
-  const bool turned = random.chance(0.08F);
-  const GreyImage blank(turned ? size.x : size.y, turned ? size.y : size.x);
-  KnownPage part{blank, blank, blank};
-  for (int y = 0; y < blank.rows(); ++y) {
-    for (int x = 0; x < blank.columns(); ++x) {
-      const glm::ivec2 pixel = turned ? glm::ivec2(y, x) : glm::ivec2(x, y);
-      const glm::vec2 place = corner + glm::mix(pixel, size - 1 - pixel, mirrored);
-      const glm::vec2 from = (place + 0.5F) / scale - 0.5F;
-      part.grey(y, x) = std::uint8_t(std::lround(bilinear(page.grey, from)));
-      part.strokes(y, x) = bilinear(page.strokes, from) < 128 ? 0 : 255;
-      part.zones(y, x) = page.zones.view().clamped(std::lround(from.y), std::lround(from.x));
-    }
-  }
-  return part;
+KnownPage cropped(const KnownPage& page, glm::ivec2 size, Random& random) {
+  size = glm::min(size, glm::ivec2(page.grey.columns(), page.grey.rows()));
+  const Rect part{random.below(page.grey.columns() - size.x + 1),
+                  random.below(page.grey.rows() - size.y + 1), size.x, size.y};
+  const auto cut = [&](GreyView whole) {
+    GreyImage image(part.height, part.width);
+    copy(whole.block(part), image.view());
+    return image;
+  };
+  return {cut(page.grey), cut(page.strokes), cut(page.zones)};
 }
 
 void wear(KnownPage& page, GreyView other_strokes, Random& random) {

@@ -17,8 +17,9 @@ struct KnownPage {
   static KnownPage of(const GeneratedPage& page);
 };
 
-/// A random part, of `size` at most, enlarged by `scale`, and sometimes mirrored or on its side.
-KnownPage cropped(const KnownPage& page, glm::ivec2 size, float scale, Random& random);
+/// A random part, of `size` at most. It is neither scaled nor mirrored: a real truth follows rules
+/// for the pixels along an edge, which either would break.
+KnownPage cropped(const KnownPage& page, glm::ivec2 size, Random& random);
 
 /// Adds some of: ink from the other side, with the shapes of `other_strokes`; stains; foxing;
 /// fading; a shadow; grain; another tone curve; and the dark border of a scanner's bed.
