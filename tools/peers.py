@@ -151,6 +151,7 @@ def compare_pages(texelnet: str, device: str, seconds: Callable[[Work], float]) 
     print_ours(texelnet, "extract", "--only", "cuda,gl" if device == "cuda" else "cpu")
     with tempfile.TemporaryDirectory() as folder:
         command = [texelnet, "extract", str(ASSETS / "page.jpg"), "-qo", f"{folder}/mask.png"]
+        command += ["--model", "paper"]
         for backend in ["cuda", "gl-compute", "gl-passes", "auto"] if device == "cuda" else ["cpu"]:
             whole = partial(subprocess.check_call, [*command, "--backend", backend])
             print_row(f"the whole command, {backend}", wall_seconds(whole, 3))

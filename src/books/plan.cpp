@@ -17,7 +17,7 @@ bool names_folder(const io::Path& path) { return !path.has_filename() || is_dire
 /// NAME for a file's only page, else NAME-001 and so on.
 std::string page_stem(const Task& task) {
   const Index pages = task.document->pages();
-  const std::string stem = task.input.stem().string();
+  std::string stem = task.input.stem().string();
   if (pages == 1) return stem;
   return fmt::format("{}-{:0{}}", stem, task.page + 1,
                      std::max<std::size_t>(std::to_string(pages).size(), 3));

@@ -3,6 +3,7 @@
 Usage: window_test.py TEXELNET [OPTION...]. The options go to each `view` command.
 """
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -93,7 +94,9 @@ class WindowTest(unittest.TestCase):
         return xdo("getwindowname", self.window)
 
     def expect(self, words):
-        eventually(f"the title {words!r}", lambda: words in self.title())
+        with contextlib.suppress(AssertionError):
+            eventually("the title", lambda: words in self.title())
+        self.assertIn(words, self.title())
 
     def steps(self):
         return int(self.title().split()[1])
