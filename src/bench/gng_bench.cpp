@@ -112,9 +112,9 @@ class Experiments {
       if (!options_.wants(backend->name() + " track")) continue;
       const Index count = std::clamp<Index>(Index(160 * options_.budget), 3, 1000);
       std::vector<std::unique_ptr<Replay>> replays;
-      std::vector<gng::Stream*> pointers;
+      std::vector<gng::Stream*> pointers(streams);
       for (Index i = 0; i < streams; ++i)
-        pointers.push_back(replays.emplace_back(std::make_unique<Replay>(frames, i, count)).get());
+        pointers[i] = replays.emplace_back(std::make_unique<Replay>(frames, i, count)).get();
       const gng::OpenBackend open = [&] { return backends::open_gng(backend->name()); };
       const gng::Rule& rule = gng::tracking_rule;
       gng::track(pointers, {&open, 1}, rule, Search::indexed,

@@ -69,6 +69,7 @@ bench::Report book(const Arguments& arguments) {
 
 bench::Report mlp(const Arguments& arguments) {
   std::vector<std::vector<Index>> shapes;
+  shapes.reserve(arguments.shapes.size());
   for (const std::string& text : arguments.shapes) shapes.push_back(parse_shape(text, 2));
   if (shapes.empty()) shapes = {{16, 64, 64, 3}, {64, 128, 128, 10}, {784, 256, 10}};
   return bench::bench_mlp(shapes, arguments.rows, arguments.options);

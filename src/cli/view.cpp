@@ -35,8 +35,8 @@ class Session {
   /// `usual_output` is saved to from a window if -o is not given; it then never replaces a file.
   Session(const Common& common, const std::vector<std::string>& inputs,
           const io::Path& usual_output, const std::string& backend, Console& console)
-      : common_(checked(common, inputs)),
-        options_(training_options(usual_output)),
+      : common_(common),
+        options_(checked_options(inputs, usual_output)),
         console_(console),
         viewer_(window_size(), common.is_windowed(), backend == "auto" || backend == "cuda") {}
 
@@ -86,7 +86,7 @@ class Session {
   }
 
  private:
-  static const Common& checked(const Common& common, const std::vector<std::string>& inputs) {
+  static void check(const Common& common, const std::vector<std::string>& inputs) {
     if (!common.screenshot.empty() && io::extension(common.screenshot) != ".png") {
       throw UsageError(common.screenshot + ": the name must end in .png");
     }
@@ -98,7 +98,6 @@ class Session {
       throw UsageError("the zoom of --camera must be more than 0");
     for (const std::string& input : inputs)
       check_outputs({input}, {common.screenshot, common.record, common.output});
-    return common;
   }
 
   glm::ivec2 window_size() const {
@@ -108,7 +107,9 @@ class Session {
     return {width, height};
   }
 
-  viewer::TrainingOptions training_options(const io::Path& usual_output) const {
+  viewer::TrainingOptions checked_options(const std::vector<std::string>& inputs,
+                                          const io::Path& usual_output) const {
+    check(common_, inputs);
     viewer::TrainingOptions options = common_.training;
     options.output = common_.output.empty() ? usual_output : io::Path(common_.output);
     for (int number = 2; common_.output.empty() && exists(options.output); ++number) {

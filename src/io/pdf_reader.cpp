@@ -79,8 +79,7 @@ class PdfDocument final : public Document {
       const auto number = [&](std::size_t i) { return std::atof(std::string(words[i]).c_str()); };
       const double across = number(words.size() - 4);
       const double down = number(words.size() - 3);
-      if (number(0) < 1 || number(0) > double(sheets_.size()) || !(across > 0 && down > 0))
-        continue;
+      if (number(0) < 1 || number(0) > double(sheets_.size()) || across <= 0 || down <= 0) continue;
       Sheet& sheet = sheets_[std::size_t(number(0)) - 1];
       const double area = number(3) / across * number(4) / down * points_an_inch * points_an_inch;
       if (4 * area < sheet.width * sheet.height) continue;

@@ -1,5 +1,7 @@
 #include "text/clean_page.h"
 
+#include <cmath>
+
 #include "text/score.h"
 
 namespace texelnet::text {
@@ -7,10 +9,10 @@ namespace {
 
 constexpr int fringe =
     3;  ///< pixels around a stroke that keep their tone; the next ones are ground
-constexpr Index cell = 24;
+constexpr Index cell = 8;
 
 /// How dark the mean of a stroke becomes. Its edges are lighter, so its core is black.
-constexpr float stroke_darkness = 0.62F;
+constexpr float stroke_darkness = 0.7F;
 
 /// What the model has marked stays visible, and the paper's grain does not.
 constexpr float least_stroke = 0.1F, least_fringe = 0.03F;
@@ -58,7 +60,7 @@ struct Tones {
 /// Of the cells within one of (x, y); further out if they hold no ground, as inside a headline.
 Tones tones_around(const Matrix<Tones>& cells, Index x, Index y) {
   Tones sums;
-  for (Index reach = 1; reach <= 2 && sums.ground.count < 8; ++reach) {
+  for (Index reach = 1; reach <= 3 && sums.ground.count < 8; ++reach) {
     for (Index dy = -reach; dy <= reach; ++dy) {
       for (Index dx = -reach; dx <= reach; ++dx) {
         sums.ink.add(cells.view().clamped(y + dy, x + dx).ink);
@@ -69,28 +71,65 @@ Tones tones_around(const Matrix<Tones>& cells, Index x, Index y) {
   return sums;
 }
 
+/// The ground at a cell, and the step from there to the mean of its ink; 0 with either unknown.
+struct Level {
+  float ground = 0, step = 0;
+  int weight = 0;  ///< the cell's own pixels of ink
+};
+
+Matrix<Level> find_levels(GreyView scan, GreyView steps) {
+  Matrix<Tones> cells(divide_up(scan.rows(), cell), divide_up(scan.columns(), cell));
+  for (Index y = 0; y < scan.rows(); ++y) {
+    for (Index x = 0; x < scan.columns(); ++x) {
+      if (steps(y, x) == 0) cells(y / cell, x / cell).ink.add({scan(y, x), 1});
+      if (steps(y, x) == fringe + 1) cells(y / cell, x / cell).ground.add({scan(y, x), 1});
+    }
+  }
+  Matrix<Level> levels(cells.rows(), cells.columns());
+  for (Index i = 0; i < cells.size(); ++i) {
+    const auto [ink, ground] = tones_around(cells, i % cells.columns(), i / cells.columns());
+    if (ink.count == 0 || ground.count == 0) continue;
+    levels.values()[i] = {ground.value(), ink.value() - ground.value(),
+                          cells.values()[i].ink.count};
+  }
+  return levels;
+}
+
+/// From a tone less its ground to darkness. Letters of one word share about one gain, so that thin
+/// strokes stay lighter than thick ones; the sign is the cell's own.
+float gain_at(MatrixView<const Level> levels, Index x, Index y) {
+  constexpr Index reach = 4;
+  constexpr float most_paling = 1.6F;  // of faint text, by strong text beside it
+  const float own = levels(y, x).step;
+  if (std::abs(own) < 1) return 0;
+  float sum = std::abs(own);
+  int weight = 1;
+  for (Index dy = -reach; dy <= reach; ++dy) {
+    for (Index dx = -reach; dx <= reach; ++dx) {
+      const Level& level = levels.clamped(y + dy, x + dx);
+      sum += std::abs(level.step) * float(level.weight);
+      weight += level.weight;
+    }
+  }
+  return stroke_darkness /
+         std::copysign(std::min(sum / float(weight), most_paling * std::abs(own)), own);
+}
+
 }  // namespace
 
 GreyImage clean_page(GreyView scan, GreyView mask) {
   GreyImage page = distances(mask);
-  Matrix<Tones> cells(divide_up(page.rows(), cell), divide_up(page.columns(), cell));
-  for (Index y = 0; y < page.rows(); ++y) {
-    for (Index x = 0; x < page.columns(); ++x) {
-      if (page(y, x) == 0) cells(y / cell, x / cell).ink.add({scan(y, x), 1});
-      if (page(y, x) == fringe + 1) cells(y / cell, x / cell).ground.add({scan(y, x), 1});
-    }
-  }
-  for (Index i = 0; i < cells.size(); ++i) {
-    const Index left = i % cells.columns() * cell;
-    const Index top = i / cells.columns() * cell;
-    const auto [ink, ground] = tones_around(cells, left / cell, top / cell);
-    const float step = ink.count > 0 && ground.count > 0 ? ink.value() - ground.value() : 0;
-    const float gain = std::abs(step) < 1 ? 0 : stroke_darkness / step;
+  const Matrix<Level> levels = find_levels(scan, page);
+  for (Index i = 0; i < levels.size(); ++i) {
+    const Index left = i % levels.columns() * cell;
+    const Index top = i / levels.columns() * cell;
+    const float gain = gain_at(levels, left / cell, top / cell);
     for (Index y = top; y < std::min(top + cell, page.rows()); ++y) {
       for (Index x = left; x < std::min(left + cell, page.columns()); ++x) {
         const int steps = page(y, x);
         float darkness = steps == 0 ? 1 : 0;
-        if (gain != 0 && steps <= fringe) darkness = (float(scan(y, x)) - ground.value()) * gain;
+        if (gain != 0 && steps <= fringe)
+          darkness = (float(scan(y, x)) - levels.values()[i].ground) * gain;
         darkness = steps == 0                ? std::max(darkness, least_stroke)
                    : darkness < least_fringe ? 0
                                              : darkness;

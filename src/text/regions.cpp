@@ -30,16 +30,19 @@ std::vector<Piece> find_phrases(GreyView mask, std::span<const Rect> pictures) {
            (thin > 2 * usual && piece.pixels > 0.95 * double(thin * length));
   });
 
-  pieces = merge_along_lines(std::move(pieces), [](const Piece& a, const Piece& b) {
-    return gap_across(a, b) <= std::min(greater_height(a, b), 2 * lesser_height(a, b));
+  pieces = merge_along_lines(std::move(pieces), [&](const Piece& a, const Piece& b) {
+    // What is as tall as several lines, such as an initial, would tie them together.
+    return gap_across(a, b) <= std::min(greater_height(a, b), 2 * lesser_height(a, b)) &&
+           greater_height(a, b) <= 3 * std::max(lesser_height(a, b), usual);
   });
   pieces = merge_along_lines(std::move(pieces), [](const Piece& a, const Piece& b) {
     return double(gap_across(a, b)) <= 1.2 * common_size(a, b);
   });
   std::erase_if(pieces, [&](const Piece& piece) {
+    const bool is_a_line = piece.parts >= 8 && piece.width() > 5 * piece.height();
     const auto holds = [&](const Rect& box) { return share_inside(piece.rect(), box) > 0.5; };
     return piece.height() < 5 || (piece.parts < 4 && 10 * piece.height() < 7 * usual) ||
-           (piece.parts < 8 && std::ranges::any_of(pictures, holds));
+           (!is_a_line && std::ranges::any_of(pictures, holds));
   });
   return pieces;
 }

@@ -128,9 +128,7 @@ class MapScene final : public TrainingScene {
     for (const glm::vec2 range : ranges_)
       whole_range_ = {std::min(whole_range_.x, range.x), std::max(whole_range_.y, range.y)};
     // The darkest pixels of all are rare, and would leave the pictures pale.
-    if (has_pictures_)
-      whole_range_.y =
-          std::lerp(whole_range_.x, whole_range_.y, course_.preparation->unit_length ? 0.55F : 1);
+    if (has_pictures_ && course_.preparation->unit_length) whole_range_.y *= 0.55F;
   }
 
   std::string column_name(int column) const {
@@ -220,9 +218,10 @@ class MapScene final : public TrainingScene {
     glm::mat4 into_cube(1);
     for (int axis = 0; axis < 3 && axes_[axis] >= 0; ++axis) {
       int number = axes_[axis] + 1;
-      if (columns_ > 3)
+      if (columns_ > 3) {
         ImGui::SliderInt(names.at(axis), &number, 1, columns_, "column %d",
                          ImGuiSliderFlags_NoInput);
+      }
       const glm::vec2 range = ranges_[look.axes[axis] = axes_[axis] = number - 1];
       into_cube[axis][axis] = range.y > range.x ? 2 / (range.y - range.x) : 1;
       into_cube[3][axis] = -into_cube[axis][axis] * (range.x + range.y) / 2;

@@ -176,7 +176,8 @@ class PageScene final : public Scene {
 
   void choose_unit(int unit) {
     unit_runner_.reset();
-    if ((unit_ = unit) < 0) return;
+    unit_ = unit;
+    if (unit < 0) return;
     unit_runner_ = load(path_, hidden_unit(model_, unit), page_.grey);
     unit_runner_->run();
     if (patch_.width == 0) cut_patch(size() / 2.0F);

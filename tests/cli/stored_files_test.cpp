@@ -1,6 +1,8 @@
 // Files that earlier releases wrote. They are never written again: each must open for good.
 
+#include "io/model_file.h"
 #include "io/table.h"
+#include "mlp/reference.h"
 #include "support/program.h"
 
 namespace texelnet::cli {
@@ -18,6 +20,16 @@ TEST_CASE("a model and a checkpoint of format version 1 open") {
       "--checkpoint mlp-checkpoint-1.safetensors --json");
   test::check_mentions(resumed.err, "resuming after epoch 1000");
   CHECK_LT(resumed.json().at("training_loss").get<double>(), 0.01);
+}
+
+TEST_CASE("a model of format version 2 opens, with its planes and its stage") {
+  const mlp::ImageModel model =
+      io::read_image_model(test::source_folder() / "tests/fixtures/stored/mlp-2.safetensors");
+  CHECK_EQ(model.preprocessing().planes.size(), 8);
+  CHECK_EQ(model.preprocessing().pictures, 7);
+  // On a flat page of tone 192, each pool is 0.5, the sum 1.5, and the quotient (1.5 - 0.5) / 2.
+  CHECK_EQ(mlp::reference::run(model, GreyImage(9, 9, 192), {4, 4, 1, 1}).values(0, 0),
+           3 * (2 * 0.5 + 1) + 0.5);
 }
 
 TEST_CASE("a map and a classifier of format version 1 open") {

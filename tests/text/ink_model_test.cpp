@@ -60,6 +60,23 @@ class Sheet {
   Font font_{"/usr/share/fonts/truetype/dejavu/DejaVuSerif.ttf"};
 };
 
+/// The share that is marked of the light pixels in an area that have its dark ground on both sides.
+double light_share(const test::Prima& prima, const GreyImage& mask, const GreyImage& area) {
+  Index light = 0;
+  Index marked = 0;
+  for (Index y = 0; y < area.rows(); ++y) {
+    std::vector<Index> dark;
+    for (Index x = 0; x < area.columns(); ++x) {
+      if (area(y, x) != 0 && prima.page(y, x) < 115) dark.push_back(x);
+    }
+    for (Index x = dark.empty() ? 0 : dark.front(); !dark.empty() && x < dark.back(); ++x) {
+      light += Index(prima.page(y, x) >= 190);
+      marked += Index(prima.page(y, x) >= 190 && is_text(mask(y, x)));
+    }
+  }
+  return double(marked) / double(light);
+}
+
 constexpr std::string_view sentence = "The quick brown fox jumps over the dog";
 
 }  // namespace
@@ -68,7 +85,10 @@ TEST_CASE("ink keeps a line on a mid-tone band, and leaves the band white") {
   Sheet sheet({700, 400});
   sheet.band({{30, 160}, {640, 70}}, 0.5F);
   sheet.print(sentence, {50, 205}, 28, 0.03F);
-  CHECK_GT(sheet.f_measure(), 93);
+  const KnownPage page = sheet.scanned();
+  const GreyImage mask = extract(page.grey).mask;
+  CHECK_GT(score(mask, page.strokes).recall, 98);
+  CHECK_EQ(score(mask, grow(page.strokes, 1)).precision, 100);
 }
 
 TEST_CASE("ink makes dark and light text on one page both black, and so does the clean page") {
@@ -180,7 +200,7 @@ TEST_CASE("ink finds a magazine's text and its regions, and leaves its photograp
     const Extraction result = extract(prima.page);
     const double photograph = prima.marked_share(result.mask, "<ImageRegion");
     const std::string reversed = "<TextRegion[^>]*textColour=\"white\"";
-    const double light = prima.marked_share(result.mask, reversed, 190, 255);
+    const double light = light_share(prima, result.mask, prima.area(reversed));
     const double ground = prima.marked_share(result.mask, reversed, 0, 115);
 
     GreyImage found(prima.page.rows(), prima.page.columns());

@@ -149,7 +149,7 @@ class Ageing {
       float value = std::pow(std::max(light_.values()[i], 0.0F), gamma);
       if (noise > 0) value += 2.45F * noise * (random_.uniform() - random_.uniform());
       page_.grey.values()[i] =
-          std::uint8_t(255 * std::clamp(std::lerp(black, white, value), 0.0F, 1.0F) + 0.5F);
+          std::uint8_t(std::lround(255 * std::clamp(std::lerp(black, white, value), 0.0F, 1.0F)));
     }
   }
 
