@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <numeric>
 
 #include "books/pipeline.h"
 #include "books/station.h"
-#include "text/score.h"
 
 namespace texelnet::bench {
 namespace {
@@ -16,6 +16,12 @@ double resident_bytes() {
   double pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   return pages * double(getpagesize());
+}
+
+double differing_share(const GreyImage& a, const GreyImage& b) {
+  return std::transform_reduce(a.values().begin(), a.values().end(), b.values().begin(), 0.0,
+                               std::plus(), std::not_equal_to()) /
+         double(a.size());
 }
 
 /// The copies, and their masks, for as long as this lives.
@@ -89,8 +95,7 @@ Report bench_book(const mlp::ImageModel& model, std::string_view file, Index pag
     const double bare =
         median([&](GreyView /*page*/, bool /*keep*/) { return text::Extraction(expected); });
     const double seconds = median(std::bind_front(&books::Station::extract, &station));
-    if (report.check(row, 1 - text::score(shelf.first_mask(), expected.mask).f_measure / 100,
-                     1e-3)) {
+    if (report.check(row, differing_share(shelf.first_mask(), expected.mask), 1e-3)) {
       row.update({{"seconds", seconds},
                   {"pages_a_second", double(pages) / seconds},
                   {"bare_pages_a_second", double(pages) / bare},

@@ -11,7 +11,7 @@ namespace {
 
 struct Arguments {
   books::Options options;
-  std::string model = "ink";
+  std::string model;
   backends::Request request;
 };
 
@@ -29,12 +29,14 @@ std::string report(const books::Station::Description& used, Json& result) {
 
 void run(const Arguments& arguments, Console& console) {
   const Stopwatch total;
+  const char* usual_model = arguments.request.passes.paper_arrangement ? "paper" : "ink";
+  const std::string name = arguments.model.empty() ? usual_model : arguments.model;
   books::Options options = arguments.options;
-  if (!io::is_bundled_model(arguments.model)) options.also_read.push_back(arguments.model);
+  if (!io::is_bundled_model(name)) options.also_read.push_back(name);
   const books::Plan plan = books::make_plan(options);
-  const mlp::ImageModel model = io::read_image_model(arguments.model);
+  const mlp::ImageModel model = io::read_image_model(name);
   if (options.keep_pictures && model.preprocessing().pictures < 0) {
-    throw FileError(arguments.model, "this model does not find pictures; ink does");
+    throw FileError(name, "this model does not find pictures; ink does");
   }
 
   Json result{{"pages", 0}, {"skipped", plan.skipped}, {"failures", Json::array()}};
@@ -83,7 +85,7 @@ void add_extract(const Command& parent) {
       .required();
   command.option("--format", options.format, "Of the files in a folder (png)")
       .one_of({"png", "tif", "pdf"});
-  command.option("-m,--model", arguments.model, "ink, paper, or a file");
+  command.option("-m,--model", arguments.model, "ink (the default), paper, or a file");
   command.flag("--grey", options.grey, "Keep the soft edges of letters, which OCR prefers");
   command.flag("--keep-pictures", options.keep_pictures, "Paste the pictures back in");
   command.option("--regions", options.regions,

@@ -12,7 +12,7 @@ constexpr int fringe =
 constexpr Index cell = 8;
 
 /// How dark the mean of a stroke becomes. Its edges are lighter, so its core is black.
-constexpr float stroke_darkness = 0.7F;
+constexpr float stroke_darkness = 0.62F;
 
 /// What the model has marked stays visible, and the paper's grain does not.
 constexpr float least_stroke = 0.1F, least_fringe = 0.03F;

@@ -44,14 +44,18 @@ class PeerTest(unittest.TestCase):
     def test_scores_equal_doxapys(self):
         truth = self.page.point(lambda tone: 255 * (tone > 140))
         for radius in (0.5, 1.2):
-            mask = self.page.filter(ImageFilter.GaussianBlur(radius)).point(lambda tone: 255 * (tone > 170))
+            mask = self.page.filter(ImageFilter.GaussianBlur(radius)).point(
+                lambda tone: 255 * (tone > 170)
+            )
             truth.save(self.folder / "truth.png")
             mask.save(self.folder / "mask.png")
             ours = self.run_program("score", "mask.png", "truth.png")
             theirs = doxapy.calculate_performance(np.array(truth), np.array(mask))
             if version("doxapy") == "0.9.2":
                 # The last release for Python 3.11 overlooks each block's last row and column.
-                theirs["drdm"] *= mixed_blocks(np.array(truth), 7) / mixed_blocks(np.array(truth), 8)
+                theirs["drdm"] *= mixed_blocks(np.array(truth), 7) / mixed_blocks(
+                    np.array(truth), 8
+                )
             for key, other in (("f_measure", "fm"), ("psnr", "psnr"), ("drd", "drdm")):
                 self.assertAlmostEqual(ours[key], theirs[other], places=3, msg=key)
 
@@ -69,7 +73,14 @@ class PeerTest(unittest.TestCase):
             "cmyk": (ink_in_alpha, {"photometric": "separated"}),
             "alpha": (ink_in_alpha, {"photometric": "rgb", **straight}),
             "grey-alpha": (ink_in_alpha[..., 2:], {"photometric": "minisblack", **straight}),
-            "palette": (255 - grey, {"colormap": np.tile(np.arange(255, -1, -1, np.int32) * 257, (3, 1)).astype(np.uint16)}),
+            "palette": (
+                255 - grey,
+                {
+                    "colormap": np.tile(np.arange(255, -1, -1, np.int32) * 257, (3, 1)).astype(
+                        np.uint16
+                    )
+                },
+            ),
             "big": (grey, {"bigtiff": True}),
             "turned": (np.rot90(grey), {"extratags": [(274, "H", 1, 6)]}),
             "turned-rgb": (np.rot90(rgb), {"extratags": [(274, "H", 1, 6)]}),

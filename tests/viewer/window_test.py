@@ -60,7 +60,9 @@ class WindowTest(unittest.TestCase):
 
     @classmethod
     def launch(cls, command, **options):
-        process = cls.enterClassContext(subprocess.Popen(command, stderr=subprocess.DEVNULL, **options))
+        process = cls.enterClassContext(
+            subprocess.Popen(command, stderr=subprocess.DEVNULL, **options)
+        )
         cls.addClassCleanup(process.terminate)
         return process
 
@@ -119,7 +121,9 @@ class WindowTest(unittest.TestCase):
         self.move(0, 0)
         place = dict(line.split("=") for line in xdo("getmouselocation", "--shell").split())
         x, y = int(place["X"]), int(place["Y"])
-        pixels = np.frombuffer((self.screen / "Xvfb_screen0").read_bytes()[-4 * 700_000 :], np.uint8)
+        pixels = np.frombuffer(
+            (self.screen / "Xvfb_screen0").read_bytes()[-4 * 700_000 :], np.uint8
+        )
         return pixels.reshape(700, 1000, 4)[y : y + 500, x + PANEL : x + 800, 2::-1]
 
     def settled(self):
@@ -165,7 +169,9 @@ class WindowTest(unittest.TestCase):
         turned = self.changed_from(first)
         self.click(540, 250, button=5)
         smaller = self.changed_from(turned)
-        spread = [np.nonzero(picture[:460].max(axis=2) > 60)[1].std() for picture in (turned, smaller)]
+        spread = [
+            np.nonzero(picture[:460].max(axis=2) > 60)[1].std() for picture in (turned, smaller)
+        ]
         self.assertAlmostEqual(spread[1] / spread[0], 0.8, delta=0.06)
         xdo("key", "f")
         eventually("the fitted view", lambda: np.array_equal(self.scene(), turned))
