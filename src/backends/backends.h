@@ -19,6 +19,7 @@ struct Request {
   /// With "auto", fp16 is allowed rather than demanded.
   mlp::Precision precision = mlp::Precision::fp32;
   mlp_gl::PassOptions passes;
+  bool precision_was_named = false;
 };
 
 /// As much about a job as "auto" needs.

@@ -82,6 +82,7 @@ void Command::backend_options(backends::Request& request) const {
   option("-b,--backend", request.name, "auto takes whichever finishes first").one_of(names);
   const auto set_precision = [&request](const std::string& text) {
     request.precision = text == "fp16" ? mlp::Precision::fp16 : mlp::Precision::fp32;
+    request.precision_was_named = true;
   };
   Option(app_->add_option_function<std::string>("--precision", set_precision,
                                                 "fp16 uses the tensor cores of cuda"))

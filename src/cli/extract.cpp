@@ -15,6 +15,16 @@ struct Arguments {
   backends::Request request;
 };
 
+/// In fp32, a staged model makes the GPU slower than the decoders. Its masks hardly differ in fp16.
+backends::Request request_for(const Arguments& arguments, const mlp::ImageModel& model) {
+  backends::Request request = arguments.request;
+  if (request.name == "auto" && !request.precision_was_named && !model.is_plain() &&
+      arguments.options.probability.empty()) {
+    request.precision = mlp::Precision::fp16;
+  }
+  return request;
+}
+
 /// Adds what was used to `result`, and says it in words.
 std::string report(const books::Station::Description& used, Json& result) {
   result.update({{"backend", used.backend},
@@ -50,7 +60,7 @@ void run(const Arguments& arguments, Console& console) {
     Index pixels = 0;
     for (const books::Task& task : plan.tasks) pixels += std::min(task.pixels(), io::max_pixels);
     const Interrupt interrupt;
-    books::Station station(model, arguments.request, std::ssize(plan.tasks), pixels);
+    books::Station station(model, request_for(arguments, model), std::ssize(plan.tasks), pixels);
     result["pages"] = books::run_tasks(
         plan.tasks, options,
         {std::bind_front(&books::Station::extract, &station), [&] { station.wait(); },
