@@ -108,15 +108,18 @@ MlpModel decode_model(std::string_view bytes) {
   const Safetensors file = decode_safetensors(bytes);
   file.require_kind("mlp", mlp_format_version);
   const mlp::Network network = decode_network(file, "");
-  MlpModel model = file.metadata.contains("taps") ? MlpModel(decode_image_model(file, network))
-                                                  : MlpModel(network);
-  std::size_t layers = network.layers().size();
-  for (const mlp::Stage& stage : stages_of(model)) layers += stage.network.layers().size();
+  std::size_t layers = 0;
+  for (const auto& [key, value] : file.metadata) {
+    if (key == "activations" || (key.starts_with("stage") && key.ends_with(".activations"))) {
+      layers += mlp::parse_activations(value).size();
+    }
+  }
   if (file.tensors.size() != 2 * layers) {
     throw Error(fmt::format("the file has {} tensors, but activations for {} layers",
                             file.tensors.size(), layers));
   }
-  if (model.image) return model;
+  if (file.metadata.contains("taps")) return MlpModel(decode_image_model(file, network));
+  MlpModel model(network);
   model.names.inputs = decode_names(file, "inputs", network.inputs());
   model.names.outputs = decode_names(file, "outputs", network.outputs());
   model.names.classes = decode_names(file, "classes", network.outputs());

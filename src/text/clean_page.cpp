@@ -11,8 +11,8 @@ constexpr int fringe =
     3;  ///< pixels around a stroke that keep their tone; the next ones are ground
 constexpr Index cell = 8;
 
-/// How dark the mean of a stroke becomes. Its edges are lighter, so its core is black.
-constexpr float stroke_darkness = 0.62F;
+/// How dark the strongest ink nearby becomes: a little past black, for its noise.
+constexpr float stroke_darkness = 1.05F;
 
 /// What the model has marked stays visible, and the paper's grain does not.
 constexpr float least_stroke = 0.1F, least_fringe = 0.03F;
@@ -43,18 +43,20 @@ GreyImage distances(GreyView mask) {
   return steps;
 }
 
-struct Mean {
-  int sum = 0, count = 0;
+struct Sample {
+  int sum = 0, count = 0, low = 255, high = 0;
 
-  void add(const Mean& other) {
+  void add(const Sample& other) {
     sum += other.sum;
     count += other.count;
+    low = std::min(low, other.low);
+    high = std::max(high, other.high);
   }
-  float value() const { return float(sum) / float(count); }
+  float mean() const { return float(sum) / float(count); }
 };
 
 struct Tones {
-  Mean ink, ground;
+  Sample ink, ground;
 };
 
 /// Of the cells within one of (x, y); further out if they hold no ground, as inside a headline.
@@ -71,7 +73,7 @@ Tones tones_around(const Matrix<Tones>& cells, Index x, Index y) {
   return sums;
 }
 
-/// The ground at a cell, and the step from there to the mean of its ink; 0 with either unknown.
+/// The ground at a cell, and the step from there to its strongest ink; 0 with either unknown.
 struct Level {
   float ground = 0, step = 0;
   int weight = 0;  ///< the cell's own pixels of ink
@@ -81,15 +83,18 @@ Matrix<Level> find_levels(GreyView scan, GreyView steps) {
   Matrix<Tones> cells(divide_up(scan.rows(), cell), divide_up(scan.columns(), cell));
   for (Index y = 0; y < scan.rows(); ++y) {
     for (Index x = 0; x < scan.columns(); ++x) {
-      if (steps(y, x) == 0) cells(y / cell, x / cell).ink.add({scan(y, x), 1});
-      if (steps(y, x) == fringe + 1) cells(y / cell, x / cell).ground.add({scan(y, x), 1});
+      if (steps(y, x) == 0)
+        cells(y / cell, x / cell).ink.add({scan(y, x), 1, scan(y, x), scan(y, x)});
+      if (steps(y, x) == fringe + 1)
+        cells(y / cell, x / cell).ground.add({scan(y, x), 1, scan(y, x), scan(y, x)});
     }
   }
   Matrix<Level> levels(cells.rows(), cells.columns());
   for (Index i = 0; i < cells.size(); ++i) {
     const auto [ink, ground] = tones_around(cells, i % cells.columns(), i / cells.columns());
     if (ink.count == 0 || ground.count == 0) continue;
-    levels.values()[i] = {ground.value(), ink.value() - ground.value(),
+    const int strongest = ink.mean() < ground.mean() ? ink.low : ink.high;
+    levels.values()[i] = {ground.mean(), float(strongest) - ground.mean(),
                           cells.values()[i].ink.count};
   }
   return levels;

@@ -103,6 +103,7 @@ TEST_CASE("ink makes dark and light text on one page both black, and so does the
   const GreyImage clean = clean_page(page.grey, extract(page.grey).mask);
   CHECK_GT(score(clean, page.strokes).f_measure, 85);
   CHECK_EQ(clean(205, 10), 255);
+  CHECK_EQ(std::ranges::min(clean.values()), 0);
   CHECK_GT(std::ranges::count_if(clean.values(), [](int tone) { return tone > 60 && tone < 200; }),
            count_marked(page.strokes) / 5);
 }
