@@ -140,7 +140,8 @@ class GasScene final : public TrainingScene {
     if (camera_.flat)
       return swatches(line, {{point_tint, "points"}, {edge_tint, "nodes and edges"}});
     swatches(line, {{point_tint, "points        nodes and edges, by z:"}});
-    legend({line + glm::vec2(17.5F * em(), 0), {16 * em(), em()}},
+    legend({line + glm::vec2(17.5F * em(), 0),
+            {std::clamp(area.size.x - 19 * em(), 8 * em(), 16 * em()), em()}},
            glm::dvec2(depths_) * frame_.size + frame_.origin[2], first_share);
   }
 
