@@ -26,7 +26,6 @@ gng::Model starting_model(const Arguments& arguments, const gng::Cloud& cloud,
         has_other_limit ? int(std::clamp<Index>(count, 2, 100'000)) : usual_nodes(count);
     return first_model(arguments.input, cloud, arguments.gas.rule({.max_nodes = nodes}), points);
   }
-  first_model(arguments.input, cloud, {}, points);  // It refuses too few points.
   gng::Model model = io::read_gng_model(arguments.resume);
   const gng::Rule stored = model.rule;
   model.rule = arguments.gas.rule(stored, true);
@@ -34,7 +33,7 @@ gng::Model starting_model(const Arguments& arguments, const gng::Cloud& cloud,
     throw UsageError("a resumed graph keeps its beta, and its greatest age cannot fall");
   }
   model.rule.max_nodes = std::max(model.rule.max_nodes, model.graph.nodes.count());
-  points = blaming(arguments.input, [&] { return model.frame.enter(cloud); });
+  first_model(arguments.input, cloud, model.rule, points, &model.frame);
   return model;
 }
 

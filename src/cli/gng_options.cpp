@@ -57,11 +57,11 @@ io::CloudOptions GasArguments::cloud_options() const {
 }
 
 gng::Model first_model(const std::string& input, const gng::Cloud& cloud, const gng::Rule& rule,
-                       gng::Points& points) {
+                       gng::Points& points, const gng::Frame* frame) {
   gng::Model model;
   model.rule = rule;
   if (!cloud.points.empty()) {
-    model.frame = gng::Frame::around(cloud);
+    model.frame = frame != nullptr ? *frame : gng::Frame::around(cloud);
     points = blaming(input, [&] { return model.frame.enter(cloud); });
     model.graph = gng::first_graph(points, rule.seed);
   }

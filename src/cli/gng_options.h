@@ -25,8 +25,9 @@ struct GasArguments {
 
 inline int usual_nodes(Index points) { return int(std::clamp<Index>(points / 10, 2, 5000)); }
 
-/// Two nodes, in a frame around the cloud. It enters the points too.
+/// Two nodes, in `frame` or else in one around the cloud. It enters the points too, and refuses too
+/// few.
 gng::Model first_model(const std::string& input, const gng::Cloud& cloud, const gng::Rule& rule,
-                       gng::Points& points);
+                       gng::Points& points, const gng::Frame* frame = nullptr);
 
 }  // namespace texelnet::cli

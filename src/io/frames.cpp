@@ -1,11 +1,11 @@
 #include "io/frames.h"
 
-#include <cstring>
 #include <functional>
 #include <set>
 
 #include "core/error.h"
 #include "io/image.h"
+#include "io/image_folders.h"
 #include "io/video.h"
 
 namespace texelnet::io {
@@ -80,8 +80,7 @@ std::vector<Path> list_frames(const Path& folder) {
     best = std::max(best, frame_rank(entry.path()));
   }
   std::erase_if(files, [&](const Path& file) { return frame_rank(file) != best; });
-  std::ranges::sort(
-      files, [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  sort_by_numbers(files);
   return files;
 }
 

@@ -43,11 +43,15 @@ bool is_image_name(const Path& path) {
 
 std::vector<Path> list_images(const Path& path) { return list(path, is_image_name); }
 
+void sort_by_numbers(std::vector<Path>& files) {
+  std::ranges::sort(
+      files, [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+}
+
 std::vector<Path> list_documents(const Path& path) {
   std::vector<Path> files =
       list(path, [](const Path& file) { return is_image_name(file) || extension(file) == ".pdf"; });
-  std::ranges::sort(
-      files, [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  sort_by_numbers(files);
   return files;
 }
 

@@ -13,8 +13,11 @@ bool is_image_name(const Path& path);
 /// A file as it is; of a folder, the images in it, sorted. A folder with none is an error.
 std::vector<Path> list_images(const Path& path);
 
-/// The same, with PDFs, and with the numbers in names in their order: 9 comes before 10.
+/// The same, with PDFs, and sorted by numbers.
 std::vector<Path> list_documents(const Path& path);
+
+/// By name, with the numbers in names in their order: 9 comes before 10.
+void sort_by_numbers(std::vector<Path>& files);
 
 struct ImagePair {
   Path image, truth;

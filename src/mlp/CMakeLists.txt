@@ -2,6 +2,6 @@ texelnet_module(mlp
   SOURCES activation.cpp network.cpp image_model.cpp reference.cpp tiling.cpp
           cpu_kernels.cpp cpu_backend.cpp cpu_trainer.cpp trainer.cpp training.cpp dataset.cpp
           network_builder.cpp backend.cpp
-          preprocessing.cpp plane_layout.cpp cpu_planes.cpp cpu_staged.cpp
+          preprocessing.cpp plane_layout.cpp cpu_planes.cpp
   PUBLIC texelnet_core
   PRIVATE fmt::fmt OpenMP::OpenMP_CXX PkgConfig::highway)
