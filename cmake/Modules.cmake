@@ -16,24 +16,26 @@ function(texelnet_warnings target)
   endif()
 endfunction()
 
-# texelnet_module(NAME SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...])
+# texelnet_module(NAME [EXCLUDE files...] [PUBLIC libraries...] [PRIVATE libraries...])
 #
-# Makes the current folder the library texelnet_NAME, with slashes as underscores. Its headers are
-# reached as "NAME/header.h" through a link in a folder of its own, which only the targets that
-# depend on it search. So an include that points the wrong way fails to build.
+# Makes the sources of the current folder the library texelnet_NAME, with slashes as underscores.
+# Its headers are reached as "NAME/header.h" through a link in a folder of its own, which only the
+# targets that depend on it search. So an include that points the wrong way fails to build.
 function(texelnet_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "EXCLUDE;PUBLIC;PRIVATE")
   string(REPLACE "/" "_" target "texelnet_${name}")
   set(root "${PROJECT_BINARY_DIR}/include/${target}")
   cmake_path(GET name PARENT_PATH parent)
   file(MAKE_DIRECTORY "${root}/${parent}")
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${root}/${name}" SYMBOLIC)
 
-  add_library(${target} STATIC ${arg_SOURCES})
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp *.cu)
+  list(REMOVE_ITEM sources "" ${arg_EXCLUDE})
+  add_library(${target} STATIC ${sources})
   target_include_directories(${target} PUBLIC "${root}")
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   texelnet_warnings(${target})
-  if(TEXELNET_SANITIZE AND name MATCHES "^(mlp|som|gng|text|text/pages)$")
+  if(TEXELNET_SANITIZE AND name MATCHES "^(data|mlp|graph|som|gng|extract|pages)$")
     target_compile_options(${target} PRIVATE -O1)
   endif()
 endfunction()

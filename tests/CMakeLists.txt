@@ -4,7 +4,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(texelnet-tests ${sources})
 target_include_directories(texelnet-tests PRIVATE .)
 target_link_libraries(texelnet-tests PRIVATE
-  texelnet_bench texelnet_mpi texelnet_text_pages texelnet::texelnet
+  texelnet_bench texelnet_jobs texelnet_mpi texelnet_pages texelnet::texelnet
   doctest::doctest fmt::fmt OpenMP::OpenMP_CXX PkgConfig::highway ZLIB::ZLIB)
 if(NOT TEXELNET_SANITIZE)
   target_compile_options(texelnet-tests PRIVATE -O1)  # They mostly wait for the compiler.
@@ -33,17 +33,18 @@ foreach(path cpu cuda-fp32)
   add_group(${path}.mpi "--test-case=*[mpi]<${path}>")
 endforeach()
 
-function(add_script name script)
+# Each script takes the program's path, and is named after its file: peers/pages_test.py is
+# peers.pages.
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.py)
+list(FILTER scripts EXCLUDE REGEX "^python/")
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE "(.*)/(.*)_test.py" "\\1.\\2" name ${script})
   add_test(NAME ${name}
     COMMAND env python3 "${CMAKE_CURRENT_SOURCE_DIR}/${script}" $<TARGET_FILE:texelnet>)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
-endfunction()
-
-add_script(window viewer/window_test.py)
+endforeach()
 # Mesa keeps some strings to the end, which look like leaks once GLX has unloaded it.
-set_tests_properties(window PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
-add_script(page-peers peers/pages_test.py)
-add_script(onnx-runtime exports/onnx_runtime_test.py)
+set_tests_properties(viewer.window PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 # pytest exits with 5 if it has no test to run.
 if(TEXELNET_PYTHON)

@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "core/error.h"
-#include "io/image.h"
+#include "io/image/image.h"
 
 namespace texelnet {
 namespace {
@@ -35,8 +35,8 @@ ColourImage reduced(ColourImage image) {
 
 }  // namespace
 
-text::Corpus CorpusFiles::read() const {
-  text::Corpus corpus;
+pages::Corpus CorpusFiles::read() const {
+  pages::Corpus corpus;
   for (const std::string& font : fonts) corpus.fonts.emplace_back(font);
   for (const std::string& text : texts) corpus.texts.push_back(read_words(text));
   for (const std::string& file : photographs) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "text/pages/generator.h"
+#include "pages/generator.h"
 
 namespace texelnet {
 
@@ -16,7 +16,7 @@ struct CorpusFiles {
     app.add_option("--photographs", photographs)->required();
   }
 
-  text::Corpus read() const;
+  pages::Corpus read() const;
 };
 
 }  // namespace texelnet

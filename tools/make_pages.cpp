@@ -7,13 +7,13 @@
 #include <fstream>
 
 #include "corpus.h"
-#include "io/image.h"
-#include "text/pages/wear.h"
+#include "io/image/image.h"
+#include "pages/wear.h"
 
 namespace texelnet {
 namespace {
 
-/// NNNN.txt has the words, and NNNN.zones the sums of `text::Zone`s, as a PGM.
+/// NNNN.txt has the words, and NNNN.zones the sums of `pages::Zone`s, as a PGM.
 void write_notes(const std::string& stem, const std::u32string& words, const GreyImage& zones) {
   std::wofstream file;
   file.imbue(std::locale("C.UTF-8"));
@@ -33,7 +33,7 @@ int run(int argc, char** argv) {
   bool mirror = true;
   bool worn = false;
   bool notes = false;
-  text::Style style;
+  pages::Style style;
   CLI::App app("Generate scanned pages with their truth");
   files.declare(app);
   app.add_option("-o,--output", folder)->required();
@@ -50,18 +50,18 @@ int run(int argc, char** argv) {
   app.add_flag("--notes", notes, "Also write each page's words and zones");
   CLI11_PARSE(app, argc, argv);
 
-  text::Corpus corpus = files.read();
+  pages::Corpus corpus = files.read();
   corpus.mirror_photographs = mirror;
   style.least_size *= float(dpi) / 150;
   style.most_size *= float(dpi) / 150;
   std::filesystem::create_directories(folder);
   for (int number = first; number < first + count; ++number) {
-    text::GeneratedPage page =
-        text::generate_page(corpus, glm::ivec2(1152, 1546) * dpi / 150, number, style);
+    pages::GeneratedPage page =
+        pages::generate_page(corpus, glm::ivec2(1152, 1546) * dpi / 150, number, style);
     if (worn) {
-      text::KnownPage known = text::KnownPage::of(page);
+      pages::LabelledPage known = pages::LabelledPage::of(page);
       Random random(number, 1);
-      text::wear(known, page.strokes, random);
+      pages::wear(known, page.strokes, random);
       std::ranges::transform(known.grey.values(), page.scan.values().begin(),
                              [](std::uint8_t tone) {
                                return Rgb{tone, tone, tone};
@@ -71,7 +71,7 @@ int run(int argc, char** argv) {
     }
     const std::string stem = fmt::format("{}/{:04}", folder, number);
     io::write_jpeg(stem + ".jpg", page.scan, {dpi, dpi}, page.jpeg_quality);
-    io::write_mask(stem + "_gt.png", text::grow(page.strokes, radius), {dpi, dpi});
+    io::write_mask(stem + "_gt.png", pages::grow(page.strokes, radius), {dpi, dpi});
     if (notes) write_notes(stem, page.words, page.zones);
   }
   return 0;

@@ -14,7 +14,7 @@ constexpr int warps = block_threads / warp_size;
 
 /// The blocks that share a graph: a cluster, on GPUs that have them. The first owns the window, and
 /// the others help with the two searches.
-struct Crew {
+struct BlockCluster {
 #if __CUDA_ARCH__ >= 900
   __device__ static int size() { return cooperative_groups::this_cluster().num_blocks(); }
   __device__ static void sync() {
@@ -56,7 +56,7 @@ struct Stages {
 
   /// A warp owns a signal.
   __device__ void guess(int count) const {
-    for (int time = Crew::warp(); time < count; time += warps * Crew::size()) {
+    for (int time = BlockCluster::warp(); time < count; time += warps * BlockCluster::size()) {
       const Winners winners = tree.nearest(window.signals[time]);
       if (lane_id() < 2) {
         window.guess(time, Window::Role(lane_id()),
@@ -136,7 +136,7 @@ struct Stages {
   /// A warp owns a signal, and looks for a node that would beat its second winner.
   __device__ void verify() const {
     const float slack = sqrtf(__uint_as_float(drift));
-    for (int time = Crew::warp();; time += warps * Crew::size()) {
+    for (int time = BlockCluster::warp();; time += warps * BlockCluster::size()) {
       if (time >= __shfl_sync(all_lanes, lane_id() == 0 ? window.end_at(INT_MAX) : 0, 0)) return;
       const int first = window.winner(time, Window::first),
                 second = window.winner(time, Window::second);
@@ -212,15 +212,15 @@ struct Stages {
 
   /// Returns the signals that were learnt: none only if a node has no room for another link.
   __device__ int run(int count) const {
-    Crew::sync();
+    BlockCluster::sync();
     guess(count);
-    Crew::sync();
+    BlockCluster::sync();
     find_neighbours(count);
     __syncthreads();
     trace(count);
-    Crew::sync();
+    BlockCluster::sync();
     verify();
-    Crew::sync();
+    BlockCluster::sync();
     const int end = window.end();
     if (end == 0) return __syncthreads_or(threadIdx.x == 0 && learn_one());
     if (int(threadIdx.x) < end)
@@ -240,20 +240,21 @@ struct Stages {
   }
 };
 
-/// Meets the first block at each of its `Crew::sync`s. It searches a copy of that block's tree.
+/// Meets the first block at each of its `BlockCluster::sync`s. It searches a copy of that block's
+/// tree.
 __device__ void help(const gng::Rule& rule, Shared& own) {
-  Shared& first = Crew::of_first(own);
+  Shared& first = BlockCluster::of_first(own);
   const Stages stages{rule, own.job.slots, first.window, own.tree, first.drift};
-  for (Crew::sync(); first.count > 0; Crew::sync()) {
+  for (BlockCluster::sync(); first.count > 0; BlockCluster::sync()) {
     if (threadIdx.x == 0) own.tree = first.tree;
     __syncthreads();
     stages.guess(first.count);
-    Crew::sync();
-    Crew::sync();
+    BlockCluster::sync();
+    BlockCluster::sync();
     stages.verify();
-    Crew::sync();
+    BlockCluster::sync();
   }
-  Crew::sync();
+  BlockCluster::sync();
 }
 
 __global__ void __launch_bounds__(block_threads, 1)
@@ -261,9 +262,9 @@ __global__ void __launch_bounds__(block_threads, 1)
   extern __shared__ __align__(16) char memory[];
   Shared& shared = *reinterpret_cast<Shared*>(memory);
   auto& [window, tree, job, shared_count, drift] = shared;
-  if (threadIdx.x == 0) job = jobs[blockIdx.x / Crew::size()];
+  if (threadIdx.x == 0) job = jobs[blockIdx.x / BlockCluster::size()];
   __syncthreads();
-  if (Crew::rank() > 0) return help(rule, shared);
+  if (BlockCluster::rank() > 0) return help(rule, shared);
   const gng::SlotView& slots = job.slots;
   const Stages stages{rule, slots, window, tree, drift};
 
@@ -296,8 +297,8 @@ __global__ void __launch_bounds__(block_threads, 1)
   }
   __syncthreads();
   if (threadIdx.x == 0) slots.counts->signals = now, shared_count = 0;
-  Crew::sync();
-  Crew::sync();  // The helpers have read that.
+  BlockCluster::sync();
+  BlockCluster::sync();  // The helpers have read that.
 }
 
 }  // namespace
@@ -316,12 +317,13 @@ void learn_by_windows(const Device& device, const gng::Rule& rule, const StreamJ
   // Helpers pay only for long windows, and while multiprocessors are left over.
   const bool long_windows =
       rule.max_nodes >= 2000 && (rule.lambda >= 200 || rule.utility_ratio == 0);
-  unsigned crew = built.ptxVersion >= 90 && long_windows ? 8 : 1;
-  while (crew > 1 && int(crew) * count > device.multiprocessors() * 3 / 4) crew /= 2;
+  unsigned cluster_size = built.ptxVersion >= 90 && long_windows ? 8 : 1;
+  while (cluster_size > 1 && int(cluster_size) * count > device.multiprocessors() * 3 / 4)
+    cluster_size /= 2;
   cudaLaunchAttribute cluster{.id = cudaLaunchAttributeClusterDimension};
-  cluster.val.clusterDim = {crew, 1, 1};
-  const cudaLaunchConfig_t config{crew * count,    block_threads, sizeof(Shared),
-                                  device.stream(), &cluster,      crew > 1};
+  cluster.val.clusterDim = {cluster_size, 1, 1};
+  const cudaLaunchConfig_t config{cluster_size * count, block_threads, sizeof(Shared),
+                                  device.stream(),      &cluster,      cluster_size > 1};
   check(cudaLaunchKernelEx(&config, window_kernel, rule, gng::Decay(rule.beta), jobs));
 }
 

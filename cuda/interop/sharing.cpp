@@ -73,7 +73,7 @@ class RegisteredTexture final : public gl::SharedTexture {
 
 /// A target that fetches what is published, and uploads it.
 template <class Base>
-class Fetching : public Base {
+class HostCopied : public Base {
  public:
   using Base::Base;
 
@@ -87,9 +87,9 @@ class Fetching : public Base {
   Matrix<float> fetched_;
 };
 
-class FetchingTexture final : public Fetching<gl::SharedTexture> {
+class HostCopiedTexture final : public HostCopied<gl::SharedTexture> {
  public:
-  using Fetching::Fetching;
+  using HostCopied::HostCopied;
 
   void to_device(MatrixView<std::uint8_t> pixels, void* stream) override {
     GreyImage host(pixels.rows(), pixels.columns());
@@ -126,7 +126,7 @@ std::unique_ptr<gl::Sharing> make_sharing(bool through_host) {
   if (!through_host && draws_on_cuda_device()) {
     return std::make_unique<SharingOf<RegisteredBuffer, RegisteredTexture>>("");
   }
-  return std::make_unique<SharingOf<Fetching<gl::SharedBuffer>, FetchingTexture>>(
+  return std::make_unique<SharingOf<HostCopied<gl::SharedBuffer>, HostCopiedTexture>>(
       through_host ? "that was asked for" : gl::renderer() + " draws, and is not CUDA's device");
 }
 

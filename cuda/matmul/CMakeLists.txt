@@ -1,5 +1,4 @@
 texelnet_module(cuda/matmul
-  SOURCES cublas.cpp tiled_product.cu
   PUBLIC texelnet_cuda_runtime
   PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 target_compile_definitions(texelnet_cuda_matmul PRIVATE

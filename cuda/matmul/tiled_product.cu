@@ -1,6 +1,6 @@
 #include "cuda/matmul/tiled_product.h"
 
-#include "cuda/runtime/eight.cuh"
+#include "cuda/runtime/float8.cuh"
 #include "cuda/runtime/launch.cuh"
 
 namespace texelnet::cuda {
@@ -50,8 +50,8 @@ __global__ void __launch_bounds__(threads, 2)
     if (first_k + slab < depth) fetch(first_k + slab);
 #pragma unroll
     for (int k = 0; k < slab; ++k) {
-      const Eight a(left_slabs[buffer][k][row], left_slabs[buffer][k][row + 16]);
-      const Eight b(right_slabs[buffer][k][column], right_slabs[buffer][k][column + 16]);
+      const Float8 a(left_slabs[buffer][k][row], left_slabs[buffer][k][row + 16]);
+      const Float8 b(right_slabs[buffer][k][column], right_slabs[buffer][k][column + 16]);
 #pragma unroll
       for (int i = 0; i < 64; ++i) {
         const int y = i / 8, x = y % 2 == 0 ? i % 8 : 7 - i % 8;

@@ -53,15 +53,15 @@ class FloatWarp {
   /// Sets the sums to the layer's biases, and returns its rows of weights.
   __device__ const float4* start(int layer) {
     const float4* row = parameters_ + plan_.layers[layer].first + part();
-    const Eight biases(row[0], row[parts]);
+    const Float8 biases(row[0], row[parts]);
 #pragma unroll
     for (int i = 0; i < 64; ++i) sums_[i / 8][i % 8] = biases.at[i / 8];
     return row + row_float4s;
   }
 
   /// Adds one input, given for this lane's eight samples.
-  __device__ void add(const float4* weight_row, const Eight& x) {
-    const Eight weights(weight_row[0], weight_row[parts]);
+  __device__ void add(const float4* weight_row, const Float8& x) {
+    const Float8 weights(weight_row[0], weight_row[parts]);
 #pragma unroll
     for (int i = 0; i < 64; ++i) sums_[i / 8][i % 8] += weights.at[i / 8] * x.at[i % 8];
   }
@@ -107,7 +107,7 @@ class FloatWarp {
 #pragma unroll 1
     for (int output = 0; output < head.units; ++output) {
       const float4* row = rows + output * row_float4s + part();
-      const Eight weights(row[0], row[parts]);
+      const Float8 weights(row[0], row[parts]);
       float totals[8] = {};
 #pragma unroll
       for (int i = 0; i < 64; ++i) totals[i % 8] += weights.at[i / 8] * sums_[i / 8][i % 8];

@@ -13,8 +13,8 @@ static_assert(Warp::samples == warp_size);
 constexpr int lot = 32;
 
 template <bool Bilinear>
-__device__ void gather_eight(Warp& warp, const float* arena, const Probe* probes, int first, int x,
-                             int y) {
+__device__ void gather_float8(Warp& warp, const float* arena, const Probe* probes, int first, int x,
+                              int y) {
   float values[8];
 #pragma unroll
   for (int i = 0; i < 8; ++i) values[i] = read<Bilinear>(arena, probes[i], x, y);
@@ -49,9 +49,9 @@ __global__ void __launch_bounds__(max_warps* warp_size)
 #pragma unroll 1
       for (int k = 0; k < count; k += 8) {
         if (coarse >> (done + k) / 8 & 1) {
-          gather_eight<true>(warp, job.arena, probes + done + k, k, left + lane, y);
+          gather_float8<true>(warp, job.arena, probes + done + k, k, left + lane, y);
         } else {
-          gather_eight<false>(warp, job.arena, probes + done + k, k, left + lane, y);
+          gather_float8<false>(warp, job.arena, probes + done + k, k, left + lane, y);
         }
       }
       warp.add_scratch(weights + done * Warp::row_float4s, count);

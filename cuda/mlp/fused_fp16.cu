@@ -63,8 +63,8 @@ __global__ void __launch_bounds__(page_warps* warp_size)
   constexpr int run = 2 * tiles<Width>;
   extern __shared__ uint4 texels[];
   strips.load_tile<4>(job, [&](int i, const float(&x)[8]) {
-    texels[i] = {pack_halves(x[0], x[1]), pack_halves(x[2], x[3]), pack_halves(x[4], x[5]),
-                 pack_halves(x[6], x[7])};
+    texels[i] = {pack_half2(x[0], x[1]), pack_half2(x[2], x[3]), pack_half2(x[4], x[5]),
+                 pack_half2(x[6], x[7])};
   });
   __syncthreads();
 

@@ -31,11 +31,11 @@ struct ShallowPlan {
 
 /// What one chunk of units adds to the head's sums for the eight pixels of texel (x, y).
 template <Activation Hidden>
-__device__ Eight chunk_sums(const ShallowPlan& plan, const TapOffsets& taps, const Row* rows,
-                            const FloatTile& tile, int x, int y) {
+__device__ Float8 chunk_sums(const ShallowPlan& plan, const TapOffsets& taps, const Row* rows,
+                             const FloatTile& tile, int x, int y) {
   float sums[chunk_units][Strips::count];
   const auto add_tap = [&](int k, bool first) {
-    const Eight pixels = tile.at(x, y, taps.bytes[k]);
+    const Float8 pixels = tile.at(x, y, taps.bytes[k]);
     const Row weights = rows[2 + k];
 #pragma unroll
     for (int i = 0; i < chunk_units * Strips::count; ++i) {
@@ -48,7 +48,7 @@ __device__ Eight chunk_sums(const ShallowPlan& plan, const TapOffsets& taps, con
 #pragma unroll 8
   for (int k = 1; k < plan.taps; ++k) add_tap(k, false);
 
-  Eight outputs({}, {});
+  Float8 outputs({}, {});
   with_prescaled(Hidden, [&](auto activation) {
     const Row weights = rows[1];
 #pragma unroll
@@ -76,14 +76,14 @@ __global__ void __launch_bounds__(warps* warp_size, 1)
   // The shuffle shows the compiler that a warp stays together, so it can use uniform registers.
   const int warp = __shfl_sync(all_lanes, threadIdx.x / warp_size, 0),
             lane = threadIdx.x % warp_size;
-  Eight* pieces =
-      reinterpret_cast<Eight*>(shared + plan.float4s() + FloatTile::float4s(strips)) + lane;
+  Float8* pieces =
+      reinterpret_cast<Float8*>(shared + plan.float4s() + FloatTile::float4s(strips)) + lane;
   const int runs = strips.runs_across * strips.own_rows();
   const int dealt = runs % warps * plan.chunks <= most_pieces ? runs % warps : 0,
             whole = runs - dealt;
   const auto x_of = [&](int run) { return run % strips.runs_across * warp_size + lane; };
   const auto y_of = [&](int run) { return run / strips.runs_across; };
-  const auto store = [&](int run, const Eight& sums) {
+  const auto store = [&](int run, const Float8& sums) {
 #pragma unroll
     for (int s = 0; s < Strips::count; ++s) {
       strips.store_pixel(job, x_of(run), y_of(run), s,
@@ -96,7 +96,7 @@ __global__ void __launch_bounds__(warps* warp_size, 1)
     const int run = piece < 0 ? task : whole + piece / plan.chunks;
     const int first = piece < 0 ? 0 : piece % plan.chunks,
               end = piece < 0 ? plan.chunks : first + 1;
-    Eight sums({}, {});
+    Float8 sums({}, {});
 #pragma unroll 1
     for (int chunk = first; chunk < end; ++chunk) {
       sums += chunk_sums<Hidden>(plan, taps, rows + chunk * (2 + plan.taps), tile, x_of(run),
@@ -110,7 +110,7 @@ __global__ void __launch_bounds__(warps* warp_size, 1)
   }
   __syncthreads();
   if (warp >= dealt) return;
-  Eight sums({}, {});
+  Float8 sums({}, {});
   for (int chunk = 0; chunk < plan.chunks; ++chunk)
     sums += pieces[(warp * plan.chunks + chunk) * warp_size];
   store(whole + warp, sums);
@@ -164,7 +164,7 @@ class ShallowPage final : public Runner<PageJob> {
  private:
   Index shared_bytes(const Strips& strips) const {
     return Index{16} * (plan_.float4s() + FloatTile::float4s(strips)) +
-           most_pieces * warp_size * sizeof(Eight);
+           most_pieces * warp_size * sizeof(Float8);
   }
 
   const Device& device_;

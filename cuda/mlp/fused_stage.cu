@@ -9,21 +9,21 @@ namespace {
 constexpr int warps = 4, most_taps = 512;
 
 template <bool Bilinear>
-__device__ uint4 read_eight(const float* arena, const Probe* probes, int x, int y) {
+__device__ uint4 read_float8(const float* arena, const Probe* probes, int x, int y) {
   float v[8];
 #pragma unroll
   for (int i = 0; i < 8; ++i) v[i] = read<Bilinear>(arena, probes[i], x, y);
-  return {pack_halves(v[0], v[1]), pack_halves(v[2], v[3]), pack_halves(v[4], v[5]),
-          pack_halves(v[6], v[7])};
+  return {pack_half2(v[0], v[1]), pack_half2(v[2], v[3]), pack_half2(v[4], v[5]),
+          pack_half2(v[6], v[7])};
 }
 
 /// A warp owns 32 cells of a row, and a block a few rows. Each lane reads the taps of its own cell,
 /// so that the loads coalesce, and `ldmatrix` turns 16 of them at a time into the tensor core's
-/// layout. Taps come from fine to coarse: the first `plain_eights` groups need no interpolation.
+/// layout. Taps come from fine to coarse: the first `plain_groups` groups need no interpolation.
 template <int Width>
 __global__ void __launch_bounds__(warps* warp_size, Width == 64 ? 4 : 2)
     stage_kernel(const __grid_constant__ HalfPlan plan, StageJob job,
-                 const Probe* __restrict__ all_probes, int plain_eights) {
+                 const Probe* __restrict__ all_probes, int plain_groups) {
   extern __shared__ Probe probes[];
   __shared__ uint4 inputs[warps][2][warp_size];
   const int steps = plan.layers[0].steps, lane = threadIdx.x % warp_size,
@@ -41,8 +41,8 @@ __global__ void __launch_bounds__(warps* warp_size, Width == 64 ? 4 : 2)
 #pragma unroll 1
     for (int eight = 2 * step; eight < 2 * step + 2; ++eight) {
       inputs[index][eight % 2][lane] =
-          eight < plain_eights ? read_eight<false>(job.arena, probes + 8 * eight, left + lane, y)
-                               : read_eight<true>(job.arena, probes + 8 * eight, left + lane, y);
+          eight < plain_groups ? read_float8<false>(job.arena, probes + 8 * eight, left + lane, y)
+                               : read_float8<true>(job.arena, probes + 8 * eight, left + lane, y);
     }
     __syncwarp();
     Fragment x[2];

@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include "cuda/runtime/eight.cuh"
+#include "cuda/runtime/float8.cuh"
 #include "mlp/network.h"
 
 /// What the fused kernels ask of a network. They see it as hidden layers, all padded to one width

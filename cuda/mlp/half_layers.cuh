@@ -141,7 +141,7 @@ class HalfWarp {
     for (int i = 0; i < Tiles * Width / 4; ++i) {
       const int t = i % Tiles, step = i / Tiles / 4, r = i / Tiles % 4;
       const float(&y)[4] = sums[t][2 * step + r / 2];
-      values_[step][t][r] = pack_halves(f(y[r % 2 * 2]), f(y[r % 2 * 2 + 1]));
+      values_[step][t][r] = pack_half2(f(y[r % 2 * 2]), f(y[r % 2 * 2 + 1]));
     }
   }
 

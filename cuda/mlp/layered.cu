@@ -65,7 +65,7 @@ class Layers {
       : device_(device),
         cublas_(device),
         sums_{Buffer<float>(device), Buffer<float>(device)},
-        halves_(device) {
+        fp16_rows_(device) {
     const Index wave = 128 * device.multiprocessors();
     const Index floats =
         in_cache ? Index{9} << 20 : std::min(Index{1} << 28, Device::free_bytes() / 64);
@@ -103,9 +103,9 @@ class Layers {
       if constexpr (std::is_same_v<T, float>) {
         values = sums;
       } else if (!last) {
-        halves_.reserve(rows * half_stride(layer.units));
-        convert_rows(device_, sums, rows, layer.units, halves_.data());
-        values = halves_.data();
+        fp16_rows_.reserve(rows * half_stride(layer.units));
+        convert_rows(device_, sums, rows, layer.units, fp16_rows_.data());
+        values = fp16_rows_.data();
       }
     }
   }
@@ -148,7 +148,7 @@ class Layers {
   std::vector<Layer> layers_;
   Index chunk_rows_;
   Buffer<float> sums_[2];
-  Buffer<__half> halves_;
+  Buffer<__half> fp16_rows_;
 };
 
 template <class T>

@@ -7,8 +7,8 @@ namespace texelnet::cuda {
 /// The last two layers' work, from the bare sums of the first of them. It reads those once, where
 /// a kernel for their activation and another product would move them three times.
 struct NarrowHead {
-  static constexpr int most_outputs = 16, team = 8, team_rows = 4, threads = 128;
-  static constexpr int block_rows = threads / team * team_rows;
+  static constexpr int most_outputs = 16, group = 8, group_rows = 4, threads = 128;
+  static constexpr int block_rows = threads / group * group_rows;
 
   const float4 *sums, *biases;  ///< of the hidden layer, in rows of `quads`
   Activation hidden;
@@ -20,17 +20,17 @@ struct NarrowHead {
   float* results;
 };
 
-/// A team of eight lanes owns four rows, so that a load of weights serves them all, and a lane
+/// A group of eight lanes owns four rows, so that a load of weights serves them all, and a lane
 /// every eighth quad of them.
 __global__ void __launch_bounds__(NarrowHead::threads) narrow_head_kernel(NarrowHead job) {
-  constexpr int team = NarrowHead::team, rows = NarrowHead::team_rows;
-  const int lane = threadIdx.x % team;
-  const int first = blockIdx.x * NarrowHead::block_rows + threadIdx.x / team * rows;
+  constexpr int group = NarrowHead::group, rows = NarrowHead::group_rows;
+  const int lane = threadIdx.x % group;
+  const int first = blockIdx.x * NarrowHead::block_rows + threadIdx.x / group * rows;
   float totals[NarrowHead::most_outputs][rows] = {};
   const float scale = job.scale;
   with_prescaled(job.hidden, [&](auto function) {
 #pragma unroll 2
-    for (int q = lane; q < job.quads; q += team) {
+    for (int q = lane; q < job.quads; q += group) {
       const float4 bias = __ldg(job.biases + q);
       float4 x[rows];
 #pragma unroll
@@ -59,7 +59,7 @@ __global__ void __launch_bounds__(NarrowHead::threads) narrow_head_kernel(Narrow
     for (int r = 0; r < rows; ++r) {
       float total = totals[output][r];
 #pragma unroll
-      for (int apart = 1; apart < team; apart *= 2)
+      for (int apart = 1; apart < group; apart *= 2)
         total += __shfl_xor_sync(all_lanes, total, apart);
       if (lane == r) own = total;
     }

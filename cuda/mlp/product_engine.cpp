@@ -17,7 +17,7 @@ using mlp::ProductMethod;
 class Operand {
  public:
   Operand(const Device& device, bool in_half)
-      : device_(device), in_half_(in_half), floats_(device), halves_(device) {}
+      : device_(device), in_half_(in_half), floats_(device), fp16_rows_(device) {}
 
   void upload(MatrixView<const float> values) {
     rows_ = values.rows();
@@ -25,13 +25,13 @@ class Operand {
     floats_.reserve(round_up(rows_, TiledProduct::tile_rows) * columns_);
     floats_.upload(values);
     if (!in_half_) return;
-    halves_.reserve(rows_ * half_stride(columns_));
-    convert_rows(device_, floats_.data(), rows_, columns_, halves_.data());
+    fp16_rows_.reserve(rows_ * half_stride(columns_));
+    convert_rows(device_, floats_.data(), rows_, columns_, fp16_rows_.data());
   }
 
   MatrixView<const float> floats() const { return {floats_.data(), rows_, columns_, columns_}; }
-  MatrixView<const __half> halves() const {
-    return {halves_.data(), rows_, half_stride(columns_), half_stride(columns_)};
+  MatrixView<const __half> fp16_rows() const {
+    return {fp16_rows_.data(), rows_, half_stride(columns_), half_stride(columns_)};
   }
 
  private:
@@ -39,7 +39,7 @@ class Operand {
   bool in_half_;
   Index rows_ = 0, columns_ = 0;
   Buffer<float> floats_;
-  Buffer<__half> halves_;
+  Buffer<__half> fp16_rows_;
 };
 
 class ProductEngine final : public mlp::RowEngine {
@@ -73,7 +73,7 @@ class ProductEngine final : public mlp::RowEngine {
     if (own_) {
       own_->multiply(rows_.floats().data(), results.rows(), results.data());
     } else if (in_half_) {
-      cublas_->multiply(rows_.halves(), weights_.halves(), results);
+      cublas_->multiply(rows_.fp16_rows(), weights_.fp16_rows(), results);
     } else {
       cublas_->multiply(rows_.floats(), weights_.floats(), results);
     }

@@ -121,7 +121,7 @@ class FloatTile {
   }
 
   /// A tap of the texel (x, y).
-  __device__ Eight at(int x, int y, int tap_bytes) const {
+  __device__ Float8 at(int x, int y, int tap_bytes) const {
     const auto load = [&](const float4* plane) {
       const char* corner = reinterpret_cast<const char*>(plane + y * pitch_ + x);
       return *reinterpret_cast<const float4*>(corner + tap_bytes);

@@ -25,7 +25,7 @@ __device__ inline void mma(float (&sums)[4], const Fragment& a, unsigned b0, uns
 #endif
 }
 
-__device__ inline unsigned pack_halves(float low, float high) {
+__device__ inline unsigned pack_half2(float low, float high) {
   const __half2 pair = __floats2half2_rn(low, high);
   return reinterpret_cast<const unsigned&>(pair);
 }

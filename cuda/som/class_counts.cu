@@ -1,29 +1,31 @@
-#include "cuda/som/teams.cuh"
+#include "cuda/som/lane_groups.cuh"
 #include "cuda/som/trainers.h"
 
 namespace texelnet::cuda {
 namespace {
 
-/// A team owns four rows of class blockIdx.y, and measures them against all before them. Only the
+/// A group owns four rows of class blockIdx.y, and measures them against all before them. Only the
 /// greatest distance is kept.
-__global__ void __launch_bounds__(256) diameter_kernel(Team team, Classes classes, int* largest) {
+__global__ void __launch_bounds__(256)
+    diameter_kernel(LaneGroup group, Classes classes, int* largest) {
   const Vectors rows =
       classes.vectors.range(classes.starts[blockIdx.y], classes.starts[blockIdx.y + 1]);
-  const int first = int(team.count() - 1 - team.number()) * tile_side;  // The longest go first.
+  const int first = int(group.count() - 1 - group.number()) * tile_side;  // The longest go first.
   const int end = first < rows.count ? min(first + tile_side, rows.count) : 0;
   const float4* own[tile_side];
 #pragma unroll
   for (int r = 0; r < tile_side; ++r) own[r] = rows[min(first + r, rows.count - 1)];
   float most = 0;
-  measure_span<INT_MAX>(team, own, rows, 0, end,
+  measure_span<INT_MAX>(group, own, rows, 0, end,
                         [&](int, int, float square) { most = fmaxf(most, square); });
-  if (team.rank() == 0) atomicMax(largest + blockIdx.y, __float_as_int(most));
+  if (group.rank() == 0) atomicMax(largest + blockIdx.y, __float_as_int(most));
 }
 
-/// A block owns one share of one class. In each round, its teams cover what is near the leader, and
-/// find the first row that is left to lead the next.
-__global__ void __launch_bounds__(1024) cover_kernel(Team team, Classes classes, const int* largest,
-                                                     int cap, bool* covered, int* counts) {
+/// A block owns one share of one class. In each round, its groups cover what is near the leader,
+/// and find the first row that is left to lead the next.
+__global__ void __launch_bounds__(1024)
+    cover_kernel(LaneGroup group, Classes classes, const int* largest, int cap, bool* covered,
+                 int* counts) {
   __shared__ int next_leader;
   const int start = classes.starts[blockIdx.y];
   const Vectors rows = classes.vectors.range(start, classes.starts[blockIdx.y + 1]);
@@ -36,13 +38,13 @@ __global__ void __launch_bounds__(1024) cover_kernel(Team team, Classes classes,
     __syncthreads();
     const float4* leading[] = {rows[leader]};
     int left = rows.count;
-    for (int row = leader + 1 + threadIdx.x / team.lanes; __any_sync(all_lanes, row < rows.count);
-         row += blockDim.x / team.lanes) {
+    for (int row = leader + 1 + threadIdx.x / group.lanes; __any_sync(all_lanes, row < rows.count);
+         row += blockDim.x / group.lanes) {
       const bool open = row < rows.count && !covered[row];
       const float4* own[] = {rows[row]};
       float square[1][1];
-      measure<false>(team, open ? rows.quads : 0, own, leading, square);
-      if (!open || team.rank() != 0) continue;
+      measure<false>(group, open ? rows.quads : 0, own, leading, square);
+      if (!open || group.rank() != 0) continue;
       covered[row] = square[0][0] <= threshold;
       if (square[0][0] > threshold) left = min(left, row);
     }
@@ -58,15 +60,15 @@ __global__ void __launch_bounds__(1024) cover_kernel(Team team, Classes classes,
 
 std::vector<Index> count_clusters(const Device& device, const Classes& rows, Index cap) {
   constexpr int shares = som::share_count;
-  const Team team(rows.vectors.quads);
+  const LaneGroup group(rows.vectors.quads);
   Buffer<int> largest(device, rows.count), counts(device, rows.count * shares);
   Buffer<bool> covered(device, Index(shares) * rows.vectors.count);
   largest.clear();
   covered.clear();
   launch(device, diameter_kernel,
-         {{team.blocks_for(divide_up(rows.largest, tile_side)), unsigned(rows.count)}, 256}, team,
+         {{group.blocks_for(divide_up(rows.largest, tile_side)), unsigned(rows.count)}, 256}, group,
          rows, largest.data());
-  launch(device, cover_kernel, {{shares, unsigned(rows.count)}, 1024}, team, rows, largest.data(),
+  launch(device, cover_kernel, {{shares, unsigned(rows.count)}, 1024}, group, rows, largest.data(),
          int(cap), covered.data(), counts.data());
 
   const std::vector<int> found = counts.download(rows.count * shares);

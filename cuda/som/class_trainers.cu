@@ -1,4 +1,4 @@
-#include "cuda/som/teams.cuh"
+#include "cuda/som/lane_groups.cuh"
 #include "cuda/som/trainers.h"
 
 namespace texelnet::cuda {
@@ -61,13 +61,14 @@ struct GlvqBlock {
 
 constexpr int span = 8;
 
-/// A team owns four rows of the block and eight prototypes of class blockIdx.y. A block of a few
+/// A group owns four rows of the block and eight prototypes of class blockIdx.y. A block of a few
 /// hundred rows is too little work for the tensor cores to repay their extra launches.
 template <class Block>
-__global__ void __launch_bounds__(256) winners_kernel(Team team, Block block, Classes prototypes) {
-  const int which = blockIdx.y, groups = divide_up(block.size, tile_side);
-  const int first = int(team.number() % groups) * tile_side;
-  const int first_unit = prototypes.starts[which] + int(team.number() / groups) * span;
+__global__ void __launch_bounds__(256)
+    winners_kernel(LaneGroup group, Block block, Classes prototypes) {
+  const int which = blockIdx.y, row_tiles = divide_up(block.size, tile_side);
+  const int first = int(group.number() % row_tiles) * tile_side;
+  const int first_unit = prototypes.starts[which] + int(group.number() / row_tiles) * span;
   const int end = block.row(which, first) < 0 ? 0 : prototypes.starts[which + 1];
   const float4* own[tile_side];
   Key least[tile_side];
@@ -77,11 +78,11 @@ __global__ void __launch_bounds__(256) winners_kernel(Team team, Block block, Cl
     least[r] = no_key;
   }
   measure_span<span>(
-      team, own, prototypes.vectors, first_unit, end,
+      group, own, prototypes.vectors, first_unit, end,
       [&](int r, int unit, float square) { least[r] = min(least[r], make_key(square, unit)); });
 #pragma unroll
   for (int r = 0; r < tile_side; ++r) {
-    if (team.rank() == 0 && first_unit < end && block.row(which, first + r) >= 0) {
+    if (group.rank() == 0 && first_unit < end && block.row(which, first + r) >= 0) {
       atomicMin(block.key(which, first + r), least[r]);
     }
   }
@@ -147,10 +148,11 @@ __global__ void racing_kernel(Classes rows, Classes prototypes, float rate) {
 
 template <class Block>
 void learn(const Device& device, const Block& block, const Classes& prototypes) {
-  const Team team(prototypes.vectors.quads);
-  const Index teams = Index(divide_up(block.size, tile_side)) * divide_up(prototypes.largest, span);
-  launch(device, winners_kernel<Block>, {{team.blocks_for(teams), unsigned(prototypes.count)}, 256},
-         team, block, prototypes);
+  const LaneGroup group(prototypes.vectors.quads);
+  const Index groups =
+      Index(divide_up(block.size, tile_side)) * divide_up(prototypes.largest, span);
+  launch(device, winners_kernel<Block>,
+         {{group.blocks_for(groups), unsigned(prototypes.count)}, 256}, group, block, prototypes);
   launch(device, update_kernel<Block>, {unsigned(prototypes.vectors.count), 256}, block,
          prototypes);
 }

@@ -15,7 +15,7 @@ void require_euclidean(float power) {
 }
 
 /// The search gives a row whose cells are all missing a unit, at no distance.
-void forget_empty_rows(const som::RowSet& set, std::span<som::Match> matches) {
+void forget_empty_rows(const data::RowSet& set, std::span<som::Match> matches) {
   std::vector<Index> suspects;
   for (Index row = 0; row < std::ssize(matches); ++row) {
     if (matches[row].distance == 0) suspects.push_back(row);
@@ -23,24 +23,24 @@ void forget_empty_rows(const som::RowSet& set, std::span<som::Match> matches) {
   if (suspects.empty()) return;
   const Matrix<float> rows = set.pick_own(suspects);
   for (Index i = 0; i < rows.rows(); ++i) {
-    if (som::is_empty(rows.row(i))) matches[suspects[i]] = {};
+    if (data::is_empty(rows.row(i))) matches[suspects[i]] = {};
   }
 }
 
 class BatchTrainer final : public DeviceTrainer {
  public:
   BatchTrainer(const Device& device, const som::MapTask& task,
-               const std::vector<som::Column>& columns, const som::GpuLimits& limits)
+               const std::vector<data::Column>& columns, const som::GpuLimits& limits)
       : DeviceTrainer(device, task.steps(), task.start),
         options_(task.options),
         ranks_(task.ranks()),
         // Units of length 1 can lie outside every mean of the rows.
-        frame_(device, columns, task.start, task.options.spherical ? 2 : 0),
+        scaling_(device, columns, task.start, task.options.spherical ? 2 : 0),
         search_(device, limits),
         sums_(device, columns, task.all_rows(), current().count),
         smooth_(device, sums_.size()) {
-    search_.set_units(current(), frame_);
-    chunks_ = std::make_unique<RowChunks>(device, task.rows, frame_, limits);
+    search_.set_units(current(), scaling_);
+    chunks_ = std::make_unique<RowChunks>(device, task.rows, scaling_, limits);
     for (Index number = 0; number < chunks_->resident(); ++number) {
       const Index rows = chunks_->fetch(number).values.vectors().count;
       search_.reserve(rows);
@@ -55,18 +55,18 @@ class BatchTrainer final : public DeviceTrainer {
       for (Index number = 0; number < chunks_->count(); ++number) {
         const Chunk& chunk = chunks_->fetch(number);
         const Vectors rows = chunk.values.vectors();
-        sums_.add(rows, search_.winners(chunk, sums_.last_order(rows.count)), frame_);
+        sums_.add(rows, search_.winners(chunk, sums_.last_order(rows.count)), scaling_);
       }
       if (ranks_.count() > 1) sums_.add_ranks(ranks_);
       move_units(device(), options_, options_.radius.at(epoch, steps()), sums_.result(),
-                 smooth_.data(), frame_, current());
-      search_.set_units(current(), frame_);
+                 smooth_.data(), scaling_, current());
+      search_.set_units(current(), scaling_);
     }
   }
 
   som::MapOptions options_;
   const Ranks& ranks_;
-  Frame frame_;
+  Fp16Scaling scaling_;
   WinnerSearch search_;
   UnitSums sums_;
   Buffer<float4> smooth_;
@@ -100,15 +100,15 @@ class CudaBackend final : public OnCuda<som::Backend> {
  public:
   CudaBackend(const som::GpuLimits& limits, int gpu) : OnCuda(gpu), limits_(limits) {}
 
-  std::vector<som::Match> search_own(const som::RowSet& set, const Matrix<float>& units,
+  std::vector<som::Match> search_own(const data::RowSet& set, const Matrix<float>& units,
                                      float power) override {
     require_euclidean(power);
-    const Rows rows = set.own();
-    const Frame frame(gpu(), set.columns(), units);
+    const data::Rows rows = set.own();
+    const Fp16Scaling scaling(gpu(), set.columns(), units);
     const VectorBuffer resident(gpu(), units);
     WinnerSearch search(gpu(), limits_);
-    search.set_units(resident.vectors(), frame);
-    RowChunks chunks(gpu(), rows, frame, {limits_.chunk_rows, 1});
+    search.set_units(resident.vectors(), scaling);
+    RowChunks chunks(gpu(), rows, scaling, {limits_.chunk_rows, 1});
 
     std::vector<som::Match> matches(rows.rows());
     for (Index number = 0; number < chunks.count(); ++number) {
@@ -117,11 +117,11 @@ class CudaBackend final : public OnCuda<som::Backend> {
       search.matches(chunk).download({0, 0, count, 1}, count,
                                      {&matches[chunk.first], 1, count, count});
     }
-    if (som::any_missing(set.columns(), set.count())) forget_empty_rows(set, matches);
+    if (data::any_missing(set.columns(), set.count())) forget_empty_rows(set, matches);
     return matches;
   }
 
-  std::unique_ptr<som::GpuRows> borrow(MatrixView<const float> rows) override {
+  std::unique_ptr<data::GpuRows> borrow(MatrixView<const float> rows) override {
     return make_gpu_rows(gpu(), rows);
   }
 

@@ -1,9 +1,9 @@
 // A caller's rows on the GPU: their statistics, their preparation, and samples of them.
 
 #include "cuda/som/gpu_rows.h"
-#include "cuda/som/teams.cuh"
-#include "som/deskew.h"
-#include "som/preparation.h"
+#include "cuda/som/lane_groups.cuh"
+#include "data/deskew.h"
+#include "data/preparation.h"
 
 namespace texelnet::cuda {
 namespace {
@@ -45,30 +45,30 @@ Padded picked(const Device& device, Cells from, const Index* order, Index count)
 }
 
 Padded deskewed(const Device& device, Cells from, int width) {
-  const Buffer<som::Deskewed> pictures(device, from.rows);
+  const Buffer<data::Deskewed> pictures(device, from.rows);
   for_each(device, from.rows, [=, to = pictures.data()] __device__(Index y) {
-    to[y] = som::Deskewed(from[y], width, int(from.columns / width));
+    to[y] = data::Deskewed(from[y], width, int(from.columns / width));
   });
   return fill(device, from.rows, from.columns,
               [all = pictures.data()] __device__(Index y, Index x) { return all[y][int(x)]; });
 }
 
-/// A team owns a row. As on the host, the squares are summed in double.
-__global__ void unit_length_kernel(Team team, Index rows, Index stride, float* cells) {
-  float* row = cells + team.number() * stride;
-  const Index end = team.number() < rows ? stride : 0;
+/// A group owns a row. As on the host, the squares are summed in double.
+__global__ void unit_length_kernel(LaneGroup group, Index rows, Index stride, float* cells) {
+  float* row = cells + group.number() * stride;
+  const Index end = group.number() < rows ? stride : 0;
   double squares = 0;
-  for (Index x = team.rank(); x < end; x += team.lanes) {
+  for (Index x = group.rank(); x < end; x += group.lanes) {
     squares += isnan(row[x]) ? 0 : double(row[x]) * row[x];
   }
-  for (int apart = 1; apart < team.lanes; apart *= 2) {
+  for (int apart = 1; apart < group.lanes; apart *= 2) {
     squares += __shfl_xor_sync(all_lanes, squares, apart);
   }
   const double factor = squares > 0 ? 1 / sqrt(squares) : 1;
-  for (Index x = team.rank(); x < end; x += team.lanes) row[x] = float(row[x] * factor);
+  for (Index x = group.rank(); x < end; x += group.lanes) row[x] = float(row[x] * factor);
 }
 
-Padded scaled(const Device& device, Cells from, const som::Preparation& steps) {
+Padded scaled(const Device& device, Cells from, const data::Preparation& steps) {
   const Buffer<float> offsets(device, steps.offsets), factors(device, steps.factors);
   Padded result = fill(device, from.rows, from.columns,
                        [from, root = steps.square_root, offset = offsets.data(),
@@ -78,14 +78,14 @@ Padded scaled(const Device& device, Cells from, const som::Preparation& steps) {
                          return factor != nullptr ? (cell - offset[x]) * factor[x] : cell;
                        });
   if (steps.unit_length) {
-    const Team team(quads_of(from.columns));
-    launch(device, unit_length_kernel, {team.blocks_for(from.rows), 256}, team, from.rows,
+    const LaneGroup group(quads_of(from.columns));
+    launch(device, unit_length_kernel, {group.blocks_for(from.rows), 256}, group, from.rows,
            result.view.stride(), result.buffer.data());
   }
   return result;
 }
 
-Padded projected(const Device& device, Cells from, const som::Preparation& steps) {
+Padded projected(const Device& device, Cells from, const data::Preparation& steps) {
   const Buffer<float> means(device, steps.mean);
   Buffer<float> axes(device);
   axes.upload(transposed(steps.axes.view()));
@@ -102,12 +102,12 @@ Padded projected(const Device& device, Cells from, const som::Preparation& steps
 
 /// A thread owns a column of every `parts`-th row, so that the loads coalesce. The parts are then
 /// merged, 32 at a time.
-std::vector<som::Column> described(const Device& device, Cells from) {
+std::vector<data::Column> described(const Device& device, Cells from) {
   const Index width = from.columns, parts = std::clamp<Index>((1 << 17) / width, 1, from.rows);
-  const Buffer<som::Column> columns(device, parts * width);
-  som::Column* all = columns.data();
+  const Buffer<data::Column> columns(device, parts * width);
+  data::Column* all = columns.data();
   for_each(device, parts * width, [=] __device__(Index i) {
-    som::Tally tally;
+    data::RunningMoments tally;
 #pragma unroll 4
     for (Index y = i / width; y < from.rows; y += parts) tally.add(from[y][i % width]);
     all[i] = tally.result();
@@ -121,7 +121,7 @@ std::vector<som::Column> described(const Device& device, Cells from) {
   return columns.download(width);
 }
 
-class CudaRowSet final : public som::GpuRows {
+class CudaRowSet final : public data::GpuRows {
  public:
   CudaRowSet(const Device& device, MatrixView<const float> rows)
       : GpuRows(rows.rows()), device_(device), rows_{Buffer<float>(device), rows} {
@@ -131,7 +131,7 @@ class CudaRowSet final : public som::GpuRows {
     }
   }
 
-  Rows own() const override { return rows_.view; }
+  data::Rows own() const override { return rows_.view; }
 
   Matrix<float> pick_own(std::span<const Index> numbers) const override {
     Matrix<float> rows(std::ssize(numbers), width());
@@ -149,9 +149,9 @@ class CudaRowSet final : public som::GpuRows {
     return picked(device_, cells(), order.data(), std::ssize(numbers));
   }
 
-  std::vector<som::Column> describe_own() const override { return described(device_, cells()); }
+  std::vector<data::Column> describe_own() const override { return described(device_, cells()); }
 
-  void prepare_own(const som::Preparation& steps) override {
+  void prepare_own(const data::Preparation& steps) override {
     if (steps.deskew) rows_ = deskewed(device_, cells(), int(steps.picture_width));
     if (steps.square_root || !steps.factors.empty() || steps.unit_length) {
       rows_ = scaled(device_, cells(), steps);
@@ -165,7 +165,7 @@ class CudaRowSet final : public som::GpuRows {
 
 }  // namespace
 
-std::unique_ptr<som::GpuRows> make_gpu_rows(const Device& device, MatrixView<const float> rows) {
+std::unique_ptr<data::GpuRows> make_gpu_rows(const Device& device, MatrixView<const float> rows) {
   return std::make_unique<CudaRowSet>(device, rows);
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "cuda/runtime/device.h"
-#include "som/row_set.h"
+#include "data/row_set.h"
 
 namespace texelnet::cuda {
 
 /// Borrows rows that lie on the device. Unless they are whole, aligned quads with no gaps, as the
 /// kernels need, they are copied there once.
-std::unique_ptr<som::GpuRows> make_gpu_rows(const Device& device, MatrixView<const float> rows);
+std::unique_ptr<data::GpuRows> make_gpu_rows(const Device& device, MatrixView<const float> rows);
 
 }  // namespace texelnet::cuda

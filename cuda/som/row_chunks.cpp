@@ -2,9 +2,9 @@
 
 namespace texelnet::cuda {
 
-RowChunks::RowChunks(const Device& device, const Rows& rows, const Frame& frame,
+RowChunks::RowChunks(const Device& device, const data::Rows& rows, const Fp16Scaling& scaling,
                      const som::GpuLimits& limits)
-    : rows_(rows), frame_(frame) {
+    : rows_(rows), scaling_(scaling) {
   const int quads = quads_of(rows.columns());
   const Index kept_bytes = Index{16} * quads + Index{32} * steps_of(quads) + 8;
   constexpr Index working_bytes = 320;  // a row's list, its results, and its place in the sort
@@ -20,7 +20,7 @@ const Chunk& RowChunks::fetch(Index number) {
   Chunk& chunk = places_[std::min(number, resident() - 1)];
   if (const Index first = number * chunk_rows_; chunk.first != first) {
     chunk.values.upload(rows_, first, std::min(chunk_rows_, rows_.rows() - first));
-    chunk.halves.pack_rows(chunk.values.vectors(), frame_);
+    chunk.fp16_rows.pack_rows(chunk.values.vectors(), scaling_);
     chunk.first = first;
   }
   return chunk;

@@ -1,25 +1,25 @@
 #pragma once
 
-#include "cuda/som/halves.h"
+#include "cuda/som/fp16_vectors.h"
 #include "som/backend.h"
 
 namespace texelnet::cuda {
 
 /// Some consecutive rows on the device, in fp32 and in fp16.
 struct Chunk {
-  explicit Chunk(const Device& device) : values(device), halves(device) {}
+  explicit Chunk(const Device& device) : values(device), fp16_rows(device) {}
 
   Index first = -1;
   VectorBuffer values;
-  Halves halves;
+  Fp16Vectors fp16_rows;
 };
 
 /// Brings rows to the device in chunks. As many stay there as fit; the others pass through the
 /// last place, one after another.
 class RowChunks {
  public:
-  /// Call it once the units have their memory. The rows and the frame must outlive it.
-  RowChunks(const Device& device, const Rows& rows, const Frame& frame,
+  /// Call it once the units have their memory. The rows and the scaling must outlive it.
+  RowChunks(const Device& device, const data::Rows& rows, const Fp16Scaling& scaling,
             const som::GpuLimits& limits);
 
   Index count() const { return divide_up(rows_.rows(), chunk_rows_); }
@@ -29,8 +29,8 @@ class RowChunks {
   const Chunk& fetch(Index number);
 
  private:
-  Rows rows_;
-  const Frame& frame_;
+  data::Rows rows_;
+  const Fp16Scaling& scaling_;
   Index chunk_rows_;
   std::vector<Chunk> places_;
 };

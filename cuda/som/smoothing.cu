@@ -2,8 +2,8 @@
 // stack of chords, though, and each chord's sum is the last one's plus the units at its two ends.
 // So a unit costs about four times the radius, rather than three times its square.
 
+#include "cuda/som/lane_groups.cuh"
 #include "cuda/som/smoothing.h"
-#include "cuda/som/teams.cuh"
 
 namespace texelnet::cuda {
 namespace {
@@ -18,10 +18,10 @@ struct SmoothJob {
 };
 
 /// The weighted sum of one quad along a row of the grid, outwards from a place in it.
-class Chord {
+class RowConvolution {
  public:
   /// The place is `offset` units to the right of unit `x`. A row past the grid is empty.
-  __device__ Chord(const SmoothJob& job, int row, int x, int q, float offset)
+  __device__ RowConvolution(const SmoothJob& job, int row, int x, int q, float offset)
       : job_(job), cells_(job.sums[row * job.grid.width] + q), centre_(float(x) + offset) {
     const int width = job.grid.width;
     right_ = int(ceilf(centre_));
@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(lanes* max_band)
     const int source = source_top + threadIdx.y;
     // In a hexagonal grid, rows that are an odd number apart are shifted against each other.
     for (int odd = 0; odd <= int(grid.hexagonal); ++odd) {
-      Chord chord(job, source, x, q, grid.shift(source + odd) - grid.shift(source));
+      RowConvolution chord(job, source, x, q, grid.shift(source + odd) - grid.shift(source));
       const auto pass_on = [&](int down, float lift) {
         if (abs(down - abs(top - source_top)) >= band || (grid.hexagonal && down % 2 != odd))
           return;
@@ -106,14 +106,14 @@ __global__ void __launch_bounds__(lanes* max_band)
   }
 }
 
-/// A team owns a unit.
-__global__ void divide_kernel(Team team, Vectors smooth, const float4* origin, bool spherical,
+/// A group owns a unit.
+__global__ void divide_kernel(LaneGroup group, Vectors smooth, const float4* origin, bool spherical,
                               Vectors units) {
-  const bool real = team.number() < units.count;
-  const int unit = real ? int(team.number()) : 0;
+  const bool real = group.number() < units.count;
+  const int unit = real ? int(group.number()) : 0;
   const bool count_each = smooth.quads == 2 * units.quads;
 #pragma unroll 4
-  for (int q = team.rank(); q < units.quads && real; q += team.lanes) {
+  for (int q = group.rank(); q < units.quads && real; q += group.lanes) {
     const float4 sum = __ldg(smooth[unit] + q), from = __ldg(origin + q);
     const float4 weight = __ldg(smooth[unit] + units.quads + (count_each ? q : 0));
     float4& cells = units[unit][q];
@@ -121,22 +121,22 @@ __global__ void divide_kernel(Team team, Vectors smooth, const float4* origin, b
     cells = {mean(from.x, sum.x, weight.x, cells.x), mean(from.y, sum.y, weight.y, cells.y),
              mean(from.z, sum.z, weight.z, cells.z), mean(from.w, sum.w, weight.w, cells.w)};
   }
-  if (spherical) normalise(team, units[unit], units.quads, real);
+  if (spherical) normalise(group, units[unit], units.quads, real);
 }
 
 }  // namespace
 
 void move_units(const Device& device, const som::MapOptions& options, float radius, Vectors sums,
-                float4* scratch, const Frame& frame, Vectors units) {
+                float4* scratch, const Fp16Scaling& scaling, Vectors units) {
   const som::Grid& grid = options.grid;
   const unsigned bands = divide_up(grid.height, max_band);
   launch(device, smooth_kernel,
          {{unsigned(divide_up(Index(grid.width) * sums.quads, lanes)), bands},
           {lanes, divide_up(unsigned(grid.height), bands)}},
          SmoothJob{grid, options.neighbourhood.at(radius), sums, scratch});
-  const Team team(units.quads);
-  launch(device, divide_kernel, {team.blocks_for(units.count), 256}, team,
-         Vectors{scratch, sums.count, sums.quads}, frame.origin(), options.spherical, units);
+  const LaneGroup group(units.quads);
+  launch(device, divide_kernel, {group.blocks_for(units.count), 256}, group,
+         Vectors{scratch, sums.count, sums.quads}, scaling.origin(), options.spherical, units);
 }
 
 }  // namespace texelnet::cuda

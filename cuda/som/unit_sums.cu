@@ -1,6 +1,6 @@
 #include <cub/device/device_radix_sort.cuh>
 
-#include "cuda/som/teams.cuh"
+#include "cuda/som/lane_groups.cuh"
 #include "cuda/som/unit_sums.h"
 
 namespace texelnet::cuda {
@@ -72,12 +72,12 @@ __global__ void __launch_bounds__(256) sum_kernel(SumJob job) {
 
 }  // namespace
 
-UnitSums::UnitSums(const Device& device, const std::vector<som::Column>& columns, Index rows,
+UnitSums::UnitSums(const Device& device, const std::vector<data::Column>& columns, Index rows,
                    int units)
     : device_(device),
       units_(units),
       quads_(quads_of(std::ssize(columns))),
-      missing_(som::any_missing(columns, rows)),
+      missing_(data::any_missing(columns, rows)),
       total_quads_(quads_ + (missing_ ? quads_ : 1)),
       factors_(device),
       totals_(device, Index(units) * total_quads_ * 4),
@@ -111,14 +111,14 @@ void UnitSums::reserve(Index rows) {
   scratch_.reserve(Index(scratch_bytes_));
 }
 
-void UnitSums::add(Vectors rows, const int* winners, const Frame& frame) {
+void UnitSums::add(Vectors rows, const int* winners, const Fp16Scaling& scaling) {
   sort(winners, rows.count, scratch_.data());
   sorted_ = rows.count;
   const int run_rows = quads_ < warp_size ? 128 : 64;  // Short rows crowd few addresses.
   const Index threads = Index(divide_up(rows.count, run_rows)) * quads_;
   launch(device_, missing_ ? sum_kernel<true> : sum_kernel<false>,
          {unsigned(divide_up(threads, 256)), 256},
-         SumJob{rows, order_.data(), sorted_winners_.data(), frame.origin(),
+         SumJob{rows, order_.data(), sorted_winners_.data(), scaling.origin(),
                 reinterpret_cast<const float4*>(factors_.data()), totals_.data(), total_quads_,
                 run_rows});
 }

@@ -1,22 +1,22 @@
 #pragma once
 
 #include "core/ranks.h"
-#include "cuda/som/halves.h"
+#include "cuda/som/fp16_vectors.h"
 
 namespace texelnet::cuda {
 
-/// For each unit: the sum of the rows that it has won, about the frame's origin; then a quad of
+/// For each unit: the sum of the rows that it has won, about the scaling's origin; then a quad of
 /// their count, or with missing cells a count for each column. Sums are kept in fixed point, so the
 /// order of the atomic additions changes nothing.
 class UnitSums {
  public:
-  UnitSums(const Device& device, const std::vector<som::Column>& columns, Index rows, int units);
+  UnitSums(const Device& device, const std::vector<data::Column>& columns, Index rows, int units);
 
   /// Takes the memory for chunks of this size; `add` needs it.
   void reserve(Index rows);
 
   void clear() { totals_.clear(); }
-  void add(Vectors rows, const int* winners, const Frame& frame);
+  void add(Vectors rows, const int* winners, const Fp16Scaling& scaling);
 
   /// The rows of the last `add` by their winners, if it had this many; else null.
   const int* last_order(int rows) const { return rows == sorted_ ? order_.data() : nullptr; }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/rows.h"
 #include "cuda/runtime/buffer.h"
+#include "data/rows.h"
 
 namespace texelnet::cuda {
 
@@ -18,15 +18,15 @@ struct Vectors {
 
 constexpr int quads_of(Index columns) { return int(divide_up(columns, 4)); }
 
-/// Owns such vectors, or borrows those of a `som::GpuRows`.
+/// Owns such vectors, or borrows those of a `data::GpuRows`.
 class VectorBuffer {
  public:
   explicit VectorBuffer(const Device& device) : buffer_(device) {}
-  VectorBuffer(const Device& device, const Rows& rows) : buffer_(device) {
+  VectorBuffer(const Device& device, const data::Rows& rows) : buffer_(device) {
     upload(rows, 0, rows.rows());
   }
 
-  void upload(const Rows& rows, Index first, Index count) {
+  void upload(const data::Rows& rows, Index first, Index count) {
     count_ = count;
     columns_ = rows.columns();
     const bool dense = rows.sparse() == nullptr && count > 0;

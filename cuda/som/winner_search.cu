@@ -1,26 +1,27 @@
-#include "cuda/som/sift.cuh"
-#include "cuda/som/teams.cuh"
+#include "cuda/som/lane_groups.cuh"
+#include "cuda/som/shortlist.cuh"
 #include "cuda/som/winner_search.h"
 
 namespace texelnet::cuda {
 namespace {
 
-/// Rows that the sift could not help: those with missing cells, or with too many near ties.
+/// Rows that the shortlist could not help: those with missing cells, or with too many near ties.
 struct OpenRows {
   int *rows, *count;
   ulonglong2* keys;  ///< the two least, for each
 };
 
-__device__ void store(Podium podium, int& winner) { winner = unit_of(podium.first); }
+__device__ void store(TopTwo top_two, int& winner) { winner = unit_of(top_two.first); }
 
-__device__ void store(Podium podium, som::Match& match) {
-  match = {unit_of(podium.first), unit_of(podium.second), sqrtf(squared_distance_of(podium.first))};
+__device__ void store(TopTwo top_two, som::Match& match) {
+  match = {unit_of(top_two.first), unit_of(top_two.second),
+           sqrtf(squared_distance_of(top_two.first))};
 }
 
 /// Walks through the units on a row's list. It fetches each word before it is needed.
 class Candidates {
  public:
-  __device__ Candidates(const SiftJob& job, int row, int length)
+  __device__ Candidates(const ShortlistJob& job, int row, int length)
       : next_(job.words + row), apart_(job.padded_rows), left_(length) {
     if (left_ > 0) ahead_ = *next_;
   }
@@ -45,10 +46,10 @@ class Candidates {
 };
 
 /// A block owns `block_rows` rows. First a thread looks at each: most have one candidate, and are
-/// done. Then teams measure the candidates of the others, `Count` at a time.
+/// done. Then groups measure the candidates of the others, `Count` at a time.
 template <int Count, class Result>
 __global__ void __launch_bounds__(256)
-    settle_kernel(SiftJob job, Team team, int block_rows, const int* order, Vectors rows,
+    settle_kernel(ShortlistJob job, LaneGroup group, int block_rows, const int* order, Vectors rows,
                   Vectors units, OpenRows open, Result* results) {
   __shared__ int2 close[256];  // a row, and the length of its list
   __shared__ int close_count;
@@ -71,11 +72,11 @@ __global__ void __launch_bounds__(256)
   }
   __syncthreads();
 
-  for (int i = threadIdx.x / team.lanes; __any_sync(all_lanes, i < close_count);
-       i += blockDim.x / team.lanes) {
+  for (int i = threadIdx.x / group.lanes; __any_sync(all_lanes, i < close_count);
+       i += blockDim.x / group.lanes) {
     const auto [row, length] = i < close_count ? close[i] : int2{};
     const float4* own[] = {rows[row]};
-    Podium podium;
+    TopTwo top_two;
     for (Candidates list(job, row, length); __any_sync(all_lanes, list.any());) {
       int numbers[Count];
       const float4* some[Count];
@@ -85,39 +86,39 @@ __global__ void __launch_bounds__(256)
         some[k] = numbers[k] < units.count ? units[numbers[k]] : own[0];
       }
       float squares[1][Count];
-      measure<false>(team, numbers[0] == INT_MAX ? 0 : units.quads, own, some, squares);
+      measure<false>(group, numbers[0] == INT_MAX ? 0 : units.quads, own, some, squares);
 #pragma unroll
       for (int k = 0; k < Count; ++k) {
-        if (numbers[k] < units.count) podium.offer(make_key(squares[0][k], numbers[k]));
+        if (numbers[k] < units.count) top_two.offer(make_key(squares[0][k], numbers[k]));
       }
     }
-    if (length > 0 && team.rank() == 0) store(podium, results[row]);
+    if (length > 0 && group.rank() == 0) store(top_two, results[row]);
   }
 }
 
-/// A team owns four open rows and `Span` units at a time, so that even one row spreads over the
+/// A group owns four open rows and `Span` units at a time, so that even one row spreads over the
 /// GPU.
 template <int Span>
 __global__ void __launch_bounds__(256)
-    exhaust_kernel(Team team, Vectors rows, Vectors units, OpenRows open) {
-  const int count = *open.count, groups = divide_up(count, tile_side);
-  const Index items = Index(groups) * divide_up(units.count, Span);
-  for (Index item = team.number(); __any_sync(all_lanes, item < items); item += team.count()) {
-    const int first = int(item % groups) * tile_side;
+    exhaust_kernel(LaneGroup group, Vectors rows, Vectors units, OpenRows open) {
+  const int count = *open.count, row_tiles = divide_up(count, tile_side);
+  const Index items = Index(row_tiles) * divide_up(units.count, Span);
+  for (Index item = group.number(); __any_sync(all_lanes, item < items); item += group.count()) {
+    const int first = int(item % row_tiles) * tile_side;
     const float4* own[tile_side];
 #pragma unroll
     for (int r = 0; r < tile_side; ++r) own[r] = rows[open.rows[min(first + r, count - 1)]];
-    Podium podiums[tile_side];
+    TopTwo top_twos[tile_side];
     measure_span<Span, true>(
-        team, own, units, int(item / groups) * Span, units.count,
-        [&](int r, int unit, float square) { podiums[r].offer(make_key(square, unit)); });
+        group, own, units, int(item / row_tiles) * Span, units.count,
+        [&](int r, int unit, float square) { top_twos[r].offer(make_key(square, unit)); });
 #pragma unroll
     for (int r = 0; r < tile_side; ++r) {
-      if (team.rank() != 0 || first + r >= count) continue;
+      if (group.rank() != 0 || first + r >= count) continue;
       // Whatever the order, every key but the least is offered for second place.
       ulonglong2& keys = open.keys[first + r];
-      const Key displaced = max(atomicMin(&keys.x, podiums[r].first), podiums[r].first);
-      atomicMin(&keys.y, min(displaced, podiums[r].second));
+      const Key displaced = max(atomicMin(&keys.x, top_twos[r].first), top_twos[r].first);
+      atomicMin(&keys.y, min(displaced, top_twos[r].second));
     }
   }
 }
@@ -134,8 +135,8 @@ __global__ void close_kernel(OpenRows open, Result* results) {
 
 WinnerSearch::WinnerSearch(const Device& device, const som::GpuLimits& limits)
     : device_(device),
-      hopper_(limits.hopper && prepare_hopper_sift(device)),
-      unit_halves_(device),
+      hopper_(limits.hopper && prepare_hopper_shortlist(device)),
+      fp16_units_(device),
       words_(device),
       lengths_(device),
       open_rows_(device),
@@ -153,9 +154,9 @@ void WinnerSearch::reserve(Index rows) {
   winners_.reserve(rows);
 }
 
-void WinnerSearch::set_units(Vectors units, const Frame& frame) {
+void WinnerSearch::set_units(Vectors units, const Fp16Scaling& scaling) {
   units_ = units;
-  unit_halves_.pack_units(units, frame);
+  fp16_units_.pack_units(units, scaling);
 }
 
 template <class Result>
@@ -166,29 +167,29 @@ void WinnerSearch::run(const Chunk& chunk, const int* order, Buffer<Result>& res
   results.reserve(rows.count);
   open_count_.clear();
 
-  const Team team(rows.quads);
-  const bool wide = team.lanes == warp_size;
-  const SiftJob job{.row_tiles = chunk.halves.tiles(),
-                    .unit_tiles = unit_halves_.tiles(),
-                    .row_bounds = chunk.halves.bounds(),
-                    .unit_bounds = unit_halves_.bounds(),
-                    .padded_rows = padded,
-                    .unit_tile_count = divide_up(units_.count, unit_tile),
-                    .steps = steps_of(rows.quads),
-                    .capacity = list_capacity(rows.quads),
-                    .both = std::is_same_v<Result, som::Match>,
-                    .words = words_.data(),
-                    .lengths = lengths_.data()};
-  (hopper_ ? sift_hopper : sift_portable)(device_, job);
+  const LaneGroup group(rows.quads);
+  const bool wide = group.lanes == warp_size;
+  const ShortlistJob job{.row_tiles = chunk.fp16_rows.tiles(),
+                         .unit_tiles = fp16_units_.tiles(),
+                         .row_bounds = chunk.fp16_rows.bounds(),
+                         .unit_bounds = fp16_units_.bounds(),
+                         .padded_rows = padded,
+                         .unit_tile_count = divide_up(units_.count, unit_tile),
+                         .steps = steps_of(rows.quads),
+                         .capacity = list_capacity(rows.quads),
+                         .both = std::is_same_v<Result, som::Match>,
+                         .words = words_.data(),
+                         .lengths = lengths_.data()};
+  (hopper_ ? shortlist_hopper : shortlist_portable)(device_, job);
 
-  const int block_rows = std::min(1024 / team.lanes, 256);
+  const int block_rows = std::min(1024 / group.lanes, 256);
   if (!wide) order = nullptr;  // Short rows gain more from coalesced lists.
   const OpenRows open{open_rows_.data(), open_count_.data(), open_keys_.data()};
   const unsigned wave = 2 * device_.multiprocessors();
   launch(device_, wide ? settle_kernel<4, Result> : settle_kernel<2, Result>,
-         {unsigned(divide_up(rows.count, block_rows)), 256}, job, team, block_rows, order, rows,
+         {unsigned(divide_up(rows.count, block_rows)), 256}, job, group, block_rows, order, rows,
          units_, open, results.data());
-  launch(device_, wide ? exhaust_kernel<8> : exhaust_kernel<64>, {wave, 256}, team, rows, units_,
+  launch(device_, wide ? exhaust_kernel<8> : exhaust_kernel<64>, {wave, 256}, group, rows, units_,
          open);
   launch(device_, close_kernel<Result>, {wave, 256}, open, results.data());
 }

@@ -4,7 +4,8 @@
 
 namespace texelnet::cuda {
 
-/// Finds nearest units: a sift on the tensor cores (sift.cuh), and then fp32 for what it left open.
+/// Finds nearest units: a shortlist from the tensor cores (shortlist.cuh), and then fp32 for what
+/// it left open.
 class WinnerSearch {
  public:
   WinnerSearch(const Device& device, const som::GpuLimits& limits);
@@ -13,7 +14,7 @@ class WinnerSearch {
   void reserve(Index rows);
 
   /// Again whenever they have moved.
-  void set_units(Vectors units, const Frame& frame);
+  void set_units(Vectors units, const Fp16Scaling& scaling);
 
   // The results are the device's, and last until the next call. A row whose cells are all missing
   // gets the first units.
@@ -28,7 +29,7 @@ class WinnerSearch {
   const Device& device_;
   bool hopper_;
   Vectors units_;
-  Halves unit_halves_;
+  Fp16Vectors fp16_units_;
   Buffer<uint2> words_;
   Buffer<std::uint8_t> lengths_;
   Buffer<int> open_rows_, open_count_, winners_;

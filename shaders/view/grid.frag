@@ -1,11 +1,11 @@
 // A grid of units. A fragment finds the cell that it lies in, and reads that unit's vector straight
 // from the trainer's buffer.
 
-const int HEIGHTS = 0, COMPONENT = 1, PICTURES = 2, BARS = 3;  // render::GridView::Mode
+const int U_MATRIX = 0, COMPONENT = 1, PICTURES = 2, BARS = 3;  // render::GridView::Mode
 
 layout(std430, binding = 0) readonly buffer Units { float units[]; };
 layout(std430, binding = 1) readonly buffer Cells { int unit_of_cell[]; };
-layout(std430, binding = 2) readonly buffer Heights { float heights[]; };
+layout(std430, binding = 2) readonly buffer UMatrix { float u_matrix[]; };
 
 uniform int mode;
 uniform ivec2 cells;
@@ -59,7 +59,7 @@ void main() {
     if (any(lessThan(fract(place) * side, vec2(side.x > 12.0 ? 1.0 : 0.0)))) discard;
     colour = vec4(vector_colour(unit, fract(place)), 1.0);
   } else {
-    float value = mode == HEIGHTS ? heights[unit] : units[unit * columns + component];
+    float value = mode == U_MATRIX ? u_matrix[unit] : units[unit * columns + component];
     colour = vec4(scale_colour(share_of(value, range)), 1.0);
   }
 }

@@ -1,5 +1,4 @@
 texelnet_module(backends
-  SOURCES backends.cpp
   PUBLIC texelnet_mlp_gl texelnet_som texelnet_gng
   PRIVATE fmt::fmt)
 if(TEXELNET_HAS_CUDA)

@@ -139,7 +139,7 @@ Job Job::training(const mlp::TrainingTask& task) {
   return job;
 }
 
-Job Job::search(const Rows& rows, Index units, Index passes) {
+Job Job::search(const data::Rows& rows, Index units, Index passes) {
   const double cells = double(rows.rows()) * double(rows.columns());
   // Sparse rows are cheap on the CPU, though slower for each cell, and travel in dense form.
   const double stored = rows.sparse() != nullptr ? 8 * double(rows.sparse()->values.size()) : cells;
@@ -213,18 +213,18 @@ std::unique_ptr<gng::Backend> open_gng(const std::string& name, const Job& job, 
   return choose(name, job, [&](const std::string& one) { return open_named_gng(one, gpu); });
 }
 
-void allow_many_feeders() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0); }
+void allow_many_host_threads() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0); }
 
 #ifdef TEXELNET_HAS_CUDA
-GpuVisit::GpuVisit() : context_(cuda::current_context()) {}
-GpuVisit::~GpuVisit() { cuda::restore_context(context_); }
-void GpuVisit::enter(const Processor& backend, int gpu) {
+CudaContextGuard::CudaContextGuard() : context_(cuda::current_context()) {}
+CudaContextGuard::~CudaContextGuard() { cuda::restore_context(context_); }
+void CudaContextGuard::enter(const Processor& backend, int gpu) {
   if (backend.stream() != nullptr) cuda::make_current(gpu);
 }
 #else
-GpuVisit::GpuVisit() = default;
-GpuVisit::~GpuVisit() = default;
-void GpuVisit::enter(const Processor& /*backend*/, int /*gpu*/) {}
+CudaContextGuard::CudaContextGuard() = default;
+CudaContextGuard::~CudaContextGuard() = default;
+void CudaContextGuard::enter(const Processor& /*backend*/, int /*gpu*/) {}
 #endif
 
 int count_gpus() {

@@ -36,7 +36,7 @@ struct Job {
   static Job rows(const mlp::Network& network, Index rows);
   static Job training(const mlp::TrainingTask& task);
   /// Each of the rows meets `units` units, `passes` times.
-  static Job search(const Rows& rows, Index units, Index passes = 1);
+  static Job search(const data::Rows& rows, Index units, Index passes = 1);
   static Job training(const som::MapTask& task);
   /// `signals` for each of `streams` graphs.
   static Job gas(gng::Search search, int dimensions, int nodes, double signals, Index streams = 1);
@@ -58,16 +58,16 @@ std::unique_ptr<gng::Backend> open_gng(const std::string& name, const Job& job =
 
 /// Lets the kernels of more than eight host threads overlap, unless the user has chosen otherwise.
 /// It must come before CUDA starts, and before other threads do.
-void allow_many_feeders();
+void allow_many_host_threads();
 
 /// For calls from a thread that has CUDA work of its own: whichever GPU a back end makes current
 /// while this lives, the thread then gets back what it had.
-class GpuVisit {
+class CudaContextGuard {
  public:
-  GpuVisit();
-  ~GpuVisit();  // NOLINT(performance-trivially-destructible): only without CUDA
-  GpuVisit(const GpuVisit&) = delete;
-  GpuVisit& operator=(const GpuVisit&) = delete;
+  CudaContextGuard();
+  ~CudaContextGuard();  // NOLINT(performance-trivially-destructible): only without CUDA
+  CudaContextGuard(const CudaContextGuard&) = delete;
+  CudaContextGuard& operator=(const CudaContextGuard&) = delete;
 
   /// Makes the GPU of a back end that was opened earlier current again.
   static void enter(const Processor& backend, int gpu);

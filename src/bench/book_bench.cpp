@@ -6,8 +6,8 @@
 #include <fstream>
 #include <numeric>
 
-#include "books/pipeline.h"
-#include "books/station.h"
+#include "extract/batch.h"
+#include "extract/inference_pool.h"
 
 namespace texelnet::bench {
 namespace {
@@ -25,9 +25,9 @@ double differing_share(const GreyImage& a, const GreyImage& b) {
 }
 
 /// The copies, and their masks, for as long as this lives.
-class Shelf {
+class TemporaryBook {
  public:
-  Shelf(std::string_view file, Index pages)
+  TemporaryBook(std::string_view file, Index pages)
       : folder_(std::filesystem::temp_directory_path() /
                 fmt::format("texelnet-bench-{}", getpid())) {
     if (!create_directory(folder_)) throw FileError(folder_, "is in the way");
@@ -37,15 +37,15 @@ class Shelf {
     for (Index i = 1; i < pages; ++i)
       create_hard_link(folder_ / "0.jpg", folder_ / fmt::format("{}.jpg", i));
   }
-  ~Shelf() {
+  ~TemporaryBook() {
     std::error_code ignored;
     remove_all(folder_, ignored);
   }
-  Shelf(const Shelf&) = delete;
-  Shelf& operator=(const Shelf&) = delete;
+  TemporaryBook(const TemporaryBook&) = delete;
+  TemporaryBook& operator=(const TemporaryBook&) = delete;
 
   /// Returns the seconds, and notes the most memory in the first quarter and in all.
-  double run(const decltype(books::Hooks::extract)& extract, Json& row) const {
+  double run(const decltype(extract::Hooks::extract)& extract, Json& row) const {
     remove_all(io::Path(options_.output));
     double most = 0;
     const auto watch = [&](Index done, Index total) {
@@ -53,8 +53,8 @@ class Shelf {
       if (4 * done <= total) row["early_bytes"] = most;
     };
     return wall_clock([&] {
-      books::run_tasks(
-          books::make_plan(options_).tasks, options_,
+      extract::run_tasks(
+          extract::make_plan(options_).tasks, options_,
           {extract, {}, watch, [](const std::string& message) { throw Error(message); }});
     });
   }
@@ -63,7 +63,7 @@ class Shelf {
 
  private:
   io::Path folder_;
-  books::Options options_;
+  extract::Options options_;
 };
 
 }  // namespace
@@ -80,22 +80,23 @@ Report bench_book(const mlp::ImageModel& model, std::string_view file, Index pag
                  {"seconds_to_start", "start, s", "{:.2f}"},
                  {"early_bytes", "MB, first quarter", "{:.0f}", 1e-6},
                  {"bytes", "MB, all", "{:.0f}", 1e-6}});
-  const Shelf shelf(file, pages);
-  const text::Extraction expected = text::Extractor(*backends::open({"cpu"}), model).extract(page);
+  const TemporaryBook book(file, pages);
+  const extract::Extraction expected =
+      extract::Extractor(*backends::open({"cpu"}), model).extract(page);
   for (const backends::Path& path : backends::paths()) {
     const Stopwatch since_start;
     const auto backend = options.wants(path.label) ? report.open(path.request) : nullptr;
     if (!backend || (backend->device().software && options.only.empty())) continue;
-    books::Station station(model, path.request, pages, pages * page.size());
-    station.wait();
+    extract::InferencePool pool(model, path.request, pages, pages * page.size());
+    pool.wait();
     Json row{{"path", path.label}, {"seconds_to_start", since_start.seconds()}};
-    const auto median = [&](const decltype(books::Hooks::extract)& extract) {
-      return measure_runs([&] { return shelf.run(extract, row); }, options.budget).median;
+    const auto median = [&](const decltype(extract::Hooks::extract)& extract) {
+      return measure_runs([&] { return book.run(extract, row); }, options.budget).median;
     };
     const double bare =
-        median([&](GreyView /*page*/, bool /*keep*/) { return text::Extraction(expected); });
-    const double seconds = median(std::bind_front(&books::Station::extract, &station));
-    if (report.check(row, differing_share(shelf.first_mask(), expected.mask), 1e-3)) {
+        median([&](GreyView /*page*/, bool /*keep*/) { return extract::Extraction(expected); });
+    const double seconds = median(std::bind_front(&extract::InferencePool::extract, &pool));
+    if (report.check(row, differing_share(book.first_mask(), expected.mask), 1e-3)) {
       row.update({{"seconds", seconds},
                   {"pages_a_second", double(pages) / seconds},
                   {"bare_pages_a_second", double(pages) / bare},

@@ -28,7 +28,7 @@ gng::Cloud ring(int centre) {
 }
 
 gng::Points entered(const gng::Cloud& cloud) {
-  gng::Points points = gng::Frame::around(cloud).enter(cloud);
+  gng::Points points = gng::Normalisation::around(cloud).apply(cloud);
   if (gng::first_graph(points, 0).edges.empty()) throw Error("a graph needs two different points");
   return points;
 }
@@ -74,7 +74,8 @@ class Experiments {
   /// Each path must give the CPU's graph, bit for bit, before it is timed.
   void time_graphs(const gng::Points& points, int nodes, std::initializer_list<int> lambdas,
                    std::span<const Index> streams) {
-    gng::Rule rule{.max_nodes = nodes, .beta = gng::Rule::usual_beta(nodes), .seed = options_.seed};
+    gng::Rule rule{
+        .max_nodes = nodes, .beta = gng::Rule::default_beta(nodes), .seed = options_.seed};
     gng::Graph grown;
     for (const int lambda : lambdas) {
       for (const auto& backend : backends_) {

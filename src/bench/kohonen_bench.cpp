@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "io/labels.h"
-#include "io/samples.h"
+#include "io/table/labels.h"
+#include "io/table/samples.h"
 #include "som/classifier.h"
 #include "som/reference.h"
 
@@ -29,7 +29,7 @@ constexpr Published fashion_figures{"Fashion",
                                     {.74, .97, .63, .80, .63, .83, .33, .86, .63, .90}};
 
 struct Split {
-  AnyMatrix rows;
+  data::AnyMatrix rows;
   std::vector<Index> labels;
 };
 
@@ -43,7 +43,7 @@ Split read_split(const io::Path& folder, const std::string& prefix) {
       io::read_samples(file("-images-idx3-ubyte"), {.labels_file = labels, .complete = true});
   const io::Classes found(samples.labels);
   if (std::ssize(found.names) != classes) throw FileError(labels, "there must be ten classes");
-  som::Preparation::fit(samples.rows, {.unit_length = true});
+  data::Preparation::fit(samples.rows, {.unit_length = true});
   return {std::move(samples.rows), found.of_rows};
 }
 
@@ -58,7 +58,7 @@ class Experiment {
   Experiment(const Published& paper, const io::Path& folder, const Options& options)
       : paper_(paper), options_(options), test_(read_split(folder, "t10k")) {
     const Split train = read_split(folder, "train");
-    if (Rows(train.rows).columns() != Rows(test_.rows).columns()) {
+    if (data::Rows(train.rows).columns() != data::Rows(test_.rows).columns()) {
       throw FileError(folder, "the training and test pictures differ in size");
     }
     rows_ = som::sort_by_class(train.rows, train.labels, classes);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench/report.h"
-#include "io/files.h"
+#include "io/file/files.h"
 
 namespace texelnet::bench {
 

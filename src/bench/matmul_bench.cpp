@@ -110,7 +110,7 @@ void time_cell(Report& report, const Path& path, const mlp::Network& layer,
 
 }  // namespace
 
-std::vector<ProductShape> usual_product_shapes() {
+std::vector<ProductShape> default_product_shapes() {
   std::vector<ProductShape> shapes;
   for (Index side = 64; side <= 8192; side *= 2) shapes.push_back({side, side, side});
   shapes.insert(shapes.end(),

@@ -10,7 +10,7 @@ struct ProductShape {
 };
 
 /// Squares from 64 to 8,192, the paper's hidden layer, and some odd shapes.
-std::vector<ProductShape> usual_product_shapes();
+std::vector<ProductShape> default_product_shapes();
 
 /// One product through shaders, CUDA, cuBLAS and the CPU. Each result is checked, then timed.
 Report bench_matmul(const std::vector<ProductShape>& shapes, const Options& options);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/error.h"
-#include "io/csv.h"
+#include "io/table/csv.h"
 #include "mlp/reference.h"
 
 namespace texelnet::bench {

@@ -15,7 +15,7 @@ double error_on_sample(som::Backend& backend, const som::MapTask& task,
   const Index rows = task.rows.rows();
   const Matrix<float> sample =
       task.rows.gather(std::min<Index>(rows, 200), [&](Index i) { return shuffled(i, rows, 0); });
-  som::MapTask small{sample, som::rows_start(som::HostRows(task.rows), units.rows(), 1),
+  som::MapTask small{sample, som::rows_start(data::HostRows(task.rows), units.rows(), 1),
                      task.options};
   small.options.epochs = 1;
   return std::max(
@@ -76,13 +76,13 @@ Report bench_som(const std::vector<MapWork>& works, Index epochs, const Options&
     const auto backend = options.wants(name) ? report.open_som(name) : nullptr;
     if (!backend) continue;
     for (const auto& [data, grid] : works) {
-      const Rows rows(data);
+      const data::Rows rows(data);
       som::require_room(grid, rows.columns());
       for (const bool pca : {true, false}) {
         const som::MapTask task{
             rows,
-            pca ? som::pca_start(som::HostRows(rows), grid)
-                : som::rows_start(som::HostRows(rows), grid.units(), options.seed),
+            pca ? som::pca_start(data::HostRows(rows), grid)
+                : som::rows_start(data::HostRows(rows), grid.units(), options.seed),
             {.grid = grid, .radius = {som::default_radius(grid), 1}, .epochs = epochs}};
         const std::string work =
             fmt::format("{} x {}, {}x{}", rows.rows(), rows.columns(), grid.width, grid.height);

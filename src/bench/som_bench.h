@@ -5,7 +5,7 @@
 namespace texelnet::bench {
 
 struct MapWork {
-  AnyMatrix rows;
+  data::AnyMatrix rows;
   som::Grid grid;
 };
 

@@ -54,9 +54,9 @@ void time_gas(viewer::Viewer& viewer, gng::Backend& backend, const ViewSizes& si
               Report& report) {
   const gng::Cloud cloud = hills(sizes.points);
   gng::Model model;
-  model.frame = gng::Frame::around(cloud);
-  model.rule = {.max_nodes = sizes.nodes, .beta = gng::Rule::usual_beta(sizes.nodes)};
-  const gng::Points points = model.frame.enter(cloud);
+  model.normalisation = gng::Normalisation::around(cloud);
+  model.rule = {.max_nodes = sizes.nodes, .beta = gng::Rule::default_beta(sizes.nodes)};
+  const gng::Points points = model.normalisation.apply(cloud);
   model.graph = gng::first_graph(points, 0);
   const auto learn = [&](Index signals) {
     gng::fit(backend, points, model.graph, model.rule, gng::Search::indexed, {.signals = signals});
@@ -80,26 +80,26 @@ void time_map(viewer::Viewer& viewer, som::Backend& backend, const ViewSizes& si
   const som::Grid grid{sizes.side, sizes.side};
   const som::MapTask task{
       rows,
-      som::pca_start(som::HostRows(rows), grid),
+      som::pca_start(data::HostRows(rows), grid),
       {.grid = grid,
        .radius = {som::default_radius(grid), 1},
        .epochs = backend.name() == "cuda" ? sizes.epochs : divide_up(sizes.epochs, 100)}};
   const auto trainer = backend.make_trainer(task);
   const double alone = backend.time([&] { trainer->step(task.steps()); });
-  const som::Preparation none;
-  viewer::MapCourse course;
-  course.rows = rows;
-  course.preparation = &none;
-  course.grid = grid;
-  course.start = task.start;
-  course.phases.emplace_back(
+  const data::Preparation none;
+  viewer::MapSceneSetup setup;
+  setup.rows = rows;
+  setup.preparation = &none;
+  setup.grid = grid;
+  setup.start = task.start;
+  setup.phases.emplace_back(
       [&](const Matrix<float>& /*units*/) { return backend.make_trainer(task); });
-  course.steps = task.steps();
+  setup.steps = task.steps();
   time_scene(
       viewer, backend,
       fmt::format("map, {0}x{0}, {1} x {2}", sizes.side, sizes.rows, sizes.columns), alone,
       [&](const gl::Sharing& sharing) {
-        return viewer::make_map_scene(backend, sharing, course, {.show = "u-matrix"});
+        return viewer::make_map_scene(backend, sharing, setup, {.show = "u-matrix"});
       },
       report);
 }

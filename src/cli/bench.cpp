@@ -13,10 +13,10 @@
 #include "command.h"
 #include "core/error.h"
 #include "core/strings.h"
-#include "io/bundled.h"
-#include "io/frames.h"
-#include "io/image.h"
-#include "io/model_file.h"
+#include "io/cloud/frames.h"
+#include "io/file/bundled.h"
+#include "io/image/image.h"
+#include "io/model/model_file.h"
 #include "som_options.h"
 
 namespace texelnet::cli {
@@ -83,7 +83,7 @@ bench::Report matmul(const BenchArguments& arguments) {
     if (sizes.size() != 3) throw UsageError(excerpt(text) + " is neither a side nor MxKxN");
     shapes.push_back({sizes[0], sizes[1], sizes[2]});
   }
-  return bench::bench_matmul(shapes.empty() ? bench::usual_product_shapes() : shapes,
+  return bench::bench_matmul(shapes.empty() ? bench::default_product_shapes() : shapes,
                              arguments.options);
 }
 
@@ -117,7 +117,7 @@ bench::Report kohonen(const BenchArguments& arguments) {
 }
 
 bench::Report gas(const BenchArguments& arguments) {
-  backends::allow_many_feeders();
+  backends::allow_many_host_threads();
   bench::GasInputs inputs;
   if (!arguments.data.empty()) inputs.cloud = io::read_cloud(arguments.data, {});
   if (!arguments.shape.empty()) inputs.shape = io::read_cloud(arguments.shape, {});

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "io/map_checkpoint.h"
+#include "io/model/map_checkpoint.h"
 
 namespace texelnet::cli {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "console.h"
-#include "io/files.h"
+#include "io/file/files.h"
 #include "som/backend.h"
 
 namespace texelnet::cli {

@@ -1,6 +1,6 @@
 #include "class_training.h"
 
-#include "io/labels.h"
+#include "io/table/labels.h"
 
 namespace texelnet::cli {
 
@@ -46,7 +46,7 @@ jobs::ClassJob read_class_job(const ClassArguments& arguments, std::vector<std::
                                                                    : arguments.samples.labels_file);
   jobs::ClassSettings settings = arguments;
   take_picture_width(samples, settings.preparation);
-  som::HostRows rows(&samples.rows);
+  data::HostRows rows(&samples.rows);
   jobs::ClassJob job(settings, rows, classes.of_rows, classes.names);
   job.model.inputs = samples.inputs;
   notes = samples.notes;

@@ -5,7 +5,7 @@
 
 #include "backends/backends.h"
 #include "console.h"
-#include "io/files.h"
+#include "io/file/files.h"
 #include "outline.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming): CLI11's name

@@ -1,29 +1,30 @@
 #include <fmt/core.h>
 
-#include "books/pipeline.h"
-#include "books/station.h"
 #include "command.h"
+#include "extract/batch.h"
+#include "extract/inference_pool.h"
 #include "interrupt.h"
-#include "io/model_file.h"
+#include "io/model/model_file.h"
 
 namespace texelnet::cli {
 namespace {
 
 struct ExtractArguments {
-  books::Options options;
+  extract::Options options;
   std::string model;
   backends::Request request;
 };
 
 /// No rank may write before all have seen which outputs are done.
-void require_same_plan(const books::Plan& plan, const Ranks& ranks) {
+void require_same_plan(const extract::Plan& plan, const Ranks& ranks) {
   std::string names;
-  for (const books::Task& task : plan.tasks) names += task.name() + task.output.string();
+  for (const extract::Task& task : plan.tasks) names += task.name() + task.output.string();
   ranks.require_same(names);
 }
 
 /// Adds what was used to `result`, and says it in words.
-std::string report(const books::Station::Description& used, const Ranks& ranks, Json& result) {
+std::string report(const extract::InferencePool::Description& used, const Ranks& ranks,
+                   Json& result) {
   result.update({{"backend", used.backend},
                  {"precision", name(used.precision)},
                  {"device", used.device.name},
@@ -38,9 +39,9 @@ void run_extract(const ExtractArguments& arguments, Console& console) {
   const Stopwatch total;
   const char* usual_model = arguments.request.passes.paper_arrangement ? "paper" : "ink";
   const std::string name = arguments.model.empty() ? usual_model : arguments.model;
-  books::Options options = arguments.options;
+  extract::Options options = arguments.options;
   if (!io::is_bundled_model(name)) options.also_read.push_back(name);
-  const books::Plan plan = books::make_plan(options);
+  const extract::Plan plan = extract::make_plan(options);
   const Ranks& ranks = console.ranks();
   require_same_plan(plan, ranks);
   const mlp::ImageModel model = io::read_image_model(name);
@@ -60,19 +61,19 @@ void run_extract(const ExtractArguments& arguments, Console& console) {
   std::string words;
   if (!plan.tasks.empty()) {
     Index pixels = 0;
-    for (const books::Task& task : plan.tasks) pixels += std::min(task.pixels(), io::max_pixels);
+    for (const extract::Task& task : plan.tasks) pixels += std::min(task.pixels(), io::max_pixels);
     const Interrupt interrupt;
     backends::Request request =
-        books::usual_request(arguments.request, model, !options.probability.empty());
+        extract::with_default_precision(arguments.request, model, !options.probability.empty());
     request.gpu = ranks.local_rank();
     // Each rank chooses a back end as one alone would, so that the masks are the same.
-    books::Station station(model, request, std::ssize(plan.tasks), pixels);
-    result["pages"] = books::run_tasks(
+    extract::InferencePool pool(model, request, std::ssize(plan.tasks), pixels);
+    result["pages"] = extract::run_tasks(
         plan.tasks, options,
-        {std::bind_front(&books::Station::extract, &station), [&] { station.wait(); },
+        {std::bind_front(&extract::InferencePool::extract, &pool), [&] { pool.wait(); },
          Interrupt::watching(console.progress("extracting")), failed},
         ranks);
-    words = report(station.description(), ranks, result);
+    words = report(pool.description(), ranks, result);
   }
 
   const Index pages = result["pages"];
@@ -94,7 +95,7 @@ void run_extract(const ExtractArguments& arguments, Console& console) {
 void add_extract(const Command& parent) {
   const auto [command, arguments] = parent.add("extract", "Lift the text out of scanned pages",
                                                run_extract, Command::Runs::on_ranks);
-  books::Options& options = arguments.options;
+  extract::Options& options = arguments.options;
   command.option("input", options.inputs, "Images, TIFFs and PDFs, or folders of them").required();
   command
       .option("-o,--output", options.output,

@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "gng/fitting.h"
 #include "gng_options.h"
-#include "io/gng_file.h"
+#include "io/model/gng_file.h"
 
 namespace texelnet::cli {
 namespace {
@@ -25,7 +25,7 @@ jobs::GasJob make_job(const GngFitArguments& arguments, const gng::Cloud& cloud)
     throw UsageError("a resumed graph keeps its beta, and its greatest age cannot fall");
   }
   model.rule.max_nodes = std::max(model.rule.max_nodes, model.graph.nodes.count());
-  jobs::GasJob job(cloud, model.rule, &model.frame);
+  jobs::GasJob job(cloud, model.rule, &model.normalisation);
   job.model = std::move(model);
   return job;
 }
@@ -46,7 +46,7 @@ std::string encode_assignments(const gng::Model& model, const std::vector<bool>&
     if (pixels != nullptr) fmt::format_to(out, "{},{},", (*pixels)(point, 0), (*pixels)(point, 1));
     const gng::Key key = nearest[point++];
     fmt::format_to(out, "{},{},{:.7g}\n", gng::node_of(key), components[gng::node_of(key)],
-                   model.frame.size * std::sqrt(gng::value_of(key)));
+                   model.normalisation.size * std::sqrt(gng::value_of(key)));
   }
   return text;
 }
@@ -68,7 +68,7 @@ void run_gng_fit(const GngFitArguments& arguments, Console& console) {
   const gng::Cloud cloud = io::finite_points(std::move(rows));
   for (const std::string& output : outputs)
     io::require_graph_format(output, cloud.points.columns());
-  jobs::GasJob job = blaming(arguments.input, [&] { return make_job(arguments, cloud); });
+  jobs::GasJob job = with_file_context(arguments.input, [&] { return make_job(arguments, cloud); });
   const auto& [points, model] = job;
 
   const auto backend =
@@ -85,7 +85,7 @@ void run_gng_fit(const GngFitArguments& arguments, Console& console) {
   }
 
   const gng::Graph& graph = model.graph;
-  const double error = model.frame.size * gng::rms_error(nearest);
+  const double error = model.normalisation.size * gng::rms_error(nearest);
   const int components = gng::count_components(graph);
   if (cloud.dropped > 0)
     console.note(fmt::format("dropped {} points that are not finite", cloud.dropped));

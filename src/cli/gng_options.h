@@ -1,7 +1,7 @@
 #pragma once
 
 #include "command.h"
-#include "io/clouds.h"
+#include "io/cloud/clouds.h"
 #include "jobs/gas_job.h"
 
 namespace texelnet::cli {

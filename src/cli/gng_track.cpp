@@ -8,8 +8,8 @@
 #include "gng/fitting.h"
 #include "gng/tracking.h"
 #include "gng_options.h"
-#include "io/frames.h"
-#include "io/gng_file.h"
+#include "io/cloud/frames.h"
+#include "io/model/gng_file.h"
 
 namespace texelnet::cli {
 namespace {
@@ -29,7 +29,7 @@ class FileStream final : public gng::Stream {
       : arguments_(arguments), input_(std::move(input)), folder_(std::move(folder)) {}
 
   std::optional<gng::Cloud> next() override {
-    return blaming(input_, [&] {
+    return with_file_context(input_, [&] {
       if (!source_) source_ = io::open_frames(input_, arguments_.gas.cloud_options());
       return source_->next();
     });
@@ -42,7 +42,7 @@ class FileStream final : public gng::Stream {
     std::string inside;
     if (graph.nodes.count() > 0 && points.count() > 0) {
       const std::vector<gng::Key> nearest = gng::make_cpu_backend()->nearest(points, graph.nodes);
-      error = fmt::format("{:.6g}", model.frame.size * gng::rms_error(nearest));
+      error = fmt::format("{:.6g}", model.normalisation.size * gng::rms_error(nearest));
       if (source_->has_pixels())
         inside = fmt::format("{:.4f}", shares_.emplace_back(gng::share_on_pixels(model, frame)));
     }
@@ -114,8 +114,8 @@ std::vector<gng::OpenBackend> choose_devices(const GngTrackArguments& arguments,
     std::iota(gpus.begin(), gpus.end(), 0);
   }
   if (ranks.count() > 1) gpus = {gpus[ranks.local_rank() % gpus.size()]};
-  // On the CPU, a feeder is what learns, so there should be one for each core.
-  if (name == "cpu") gpus.resize(divide_up(cpu_threads(), gng::feeders_a_device));
+  // On the CPU, a host thread is what learns, so there should be one for each core.
+  if (name == "cpu") gpus.resize(divide_up(cpu_threads(), gng::host_threads_per_device));
   std::vector<gng::OpenBackend> devices;
   for (const Index gpu : gpus) {
     devices.emplace_back([gpu, name] { return backends::open_gng(name, {}, int(gpu)); });
@@ -157,7 +157,7 @@ void run_gng_track(const GngTrackArguments& arguments, Console& console) {
   const std::vector<io::Path> folders = output_folders(arguments);
   const Ranks& ranks = console.ranks();
   ranks.require_same(fmt::to_string(fmt::join(arguments.streams, "\n")));  // before any writes
-  backends::allow_many_feeders();
+  backends::allow_many_host_threads();
   constexpr double usual_frames = 100;
   const auto backend = backends::open_gng(
       arguments.devices.empty() ? arguments.gas.backend : "cuda",

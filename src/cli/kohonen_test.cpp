@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "core/strings.h"
-#include "io/labels.h"
-#include "io/som_files.h"
+#include "io/model/som_files.h"
+#include "io/table/labels.h"
 #include "render/sheets.h"
 #include "som_options.h"
 
@@ -83,8 +83,9 @@ void run_kohonen_test(const KohonenTestArguments& arguments, Console& console) {
     throw FileError(arguments.data,
                     "has no labels; give --labels, --label-column or --predictions");
   }
-  const std::vector<Index> truth = blaming(labels_file.empty() ? arguments.data : labels_file,
-                                           [&] { return true_classes(samples.labels, model); });
+  const std::vector<Index> truth =
+      with_file_context(labels_file.empty() ? arguments.data : labels_file,
+                        [&] { return true_classes(samples.labels, model); });
 
   const Index prototypes = model.prototypes.vectors.rows();
   const auto backend =

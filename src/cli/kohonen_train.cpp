@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "class_training.h"
-#include "io/som_files.h"
+#include "io/model/som_files.h"
 
 namespace texelnet::cli {
 namespace {

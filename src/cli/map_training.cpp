@@ -1,17 +1,18 @@
 #include "map_training.h"
 
 #include "core/strings.h"
-#include "io/labels.h"
+#include "io/table/labels.h"
 
 namespace texelnet::cli {
 namespace {
 
 jobs::MapJob make_job(const MapArguments& arguments, const io::Samples& samples,
-                      som::RowSet& rows) {
+                      data::RowSet& rows) {
   jobs::MapSettings settings = arguments;
   take_picture_width(samples, settings.preparation);
   settings.start = lower_case(settings.start);
-  if (rows.ranks().count() > 1) blaming(arguments.data, [&] { rows.require_usable(false); });
+  if (rows.ranks().count() > 1)
+    with_file_context(arguments.data, [&] { rows.require_usable(false); });
   if (settings.start == "pca" || settings.start == "random") return {settings, rows};
   return {settings, rows,
           read_codebook(arguments.start, settings.options(rows.count()).grid, samples.inputs,

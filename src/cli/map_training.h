@@ -24,7 +24,7 @@ struct MapTraining {
   std::vector<som::Match> finish(som::Backend& backend, Matrix<float> units);
 
   io::Samples samples;
-  som::HostRows rows;
+  data::HostRows rows;
   jobs::MapJob job;
 };
 

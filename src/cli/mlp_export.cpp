@@ -4,8 +4,8 @@
 
 #include "command.h"
 #include "core/error.h"
-#include "io/foreign_models.h"
-#include "io/onnx.h"
+#include "io/model/foreign_models.h"
+#include "io/model/onnx.h"
 #include "mlp_gl/shader_export.h"
 
 namespace texelnet::cli {
@@ -37,7 +37,7 @@ void run_mlp_export(const MlpExportArguments& arguments, Console& console) {
         arguments.model,
         "its planes and stages cannot be exported; only plain models, such as paper, can");
   }
-  io::write_file(arguments.output, blaming(arguments.model, [&] {
+  io::write_file(arguments.output, with_file_context(arguments.model, [&] {
                    if (format == "onnx") return io::encode_onnx(model);
                    if (format == "glsl")
                      return mlp_gl::export_glsl(model.network, image, arguments.name);

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "command.h"
-#include "io/foreign_models.h"
+#include "io/model/foreign_models.h"
 
 namespace texelnet::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "command.h"
-#include "io/foreign_models.h"
-#include "io/table_examples.h"
+#include "io/model/foreign_models.h"
+#include "io/table/table_examples.h"
 #include "mlp/tiling.h"
 
 namespace texelnet::cli {

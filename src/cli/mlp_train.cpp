@@ -2,11 +2,11 @@
 
 #include "command.h"
 #include "core/error.h"
-#include "io/checkpoint_file.h"
-#include "io/image_folders.h"
-#include "io/table_examples.h"
+#include "extract/page_samples.h"
+#include "io/image/image_folders.h"
+#include "io/model/checkpoint_file.h"
+#include "io/table/table_examples.h"
 #include "jobs/network_job.h"
-#include "text/page_samples.h"
 
 namespace texelnet::cli {
 namespace {
@@ -18,7 +18,7 @@ struct MlpTrainArguments : jobs::NetworkSettings {
   io::ExampleColumns columns;
   Index radius = 5;
   float threshold = -1;
-  text::Sampling sampling;
+  extract::Sampling sampling;
   bool resume = false;
   backends::Request request;
 };
@@ -52,10 +52,10 @@ Problem page_problem(const MlpTrainArguments& arguments, Console& console) {
   };
   const std::vector<io::ImagePair> pairs =
       io::pair_images(arguments.data, arguments.masks.empty() ? arguments.data : arguments.masks);
-  text::Sampling sampling = arguments.sampling;
+  extract::Sampling sampling = arguments.sampling;
   sampling.seed = arguments.options.seed;
-  return {text::sample_pages([&](Index i) { return io::read_pair(pairs[i]); }, std::ssize(pairs),
-                             start, sampling, console.progress("reading pages")),
+  return {extract::sample_pages([&](Index i) { return io::read_pair(pairs[i]); }, std::ssize(pairs),
+                                start, sampling, console.progress("reading pages")),
           start.network(), make_model};
 }
 
@@ -67,16 +67,16 @@ io::TableExamples read_examples(const MlpTrainArguments& arguments) {
   } else if (!activations.empty() && activations.back() == Activation::identity) {
     columns.task = io::Task::regress;
   }
-  const io::Table table = io::read_table(arguments.data);
+  const data::Table table = io::read_table(arguments.data);
   if (arguments.labels.empty()) return io::table_examples(table, nullptr, columns);
-  const io::Table labels = io::read_table(arguments.labels);
+  const data::Table labels = io::read_table(arguments.labels);
   return io::table_examples(table, &labels, columns);
 }
 
 Problem table_problem(const MlpTrainArguments& arguments, Console& console) {
   io::TableExamples examples = read_examples(arguments);
   const bool classify = !examples.names.classes.empty();
-  jobs::TableJob job = blaming(arguments.data, [&] {
+  jobs::TableJob job = with_file_context(arguments.data, [&] {
     return jobs::TableJob(arguments, std::move(examples.inputs), std::move(examples.targets),
                           classify, arguments.sampling.validation);
   });

@@ -1,9 +1,9 @@
-#include "text/score.h"
+#include "extract/score.h"
 
 #include <fmt/core.h>
 
 #include "command.h"
-#include "io/image_folders.h"
+#include "io/image/image_folders.h"
 
 namespace texelnet::cli {
 namespace {
@@ -12,7 +12,7 @@ struct ScoreArguments {
   std::string mask, truth;
 };
 
-Json to_json(const text::Score& score) {
+Json to_json(const extract::Score& score) {
   return {{"f_measure", score.f_measure},
           {"precision", score.precision},
           {"recall", score.recall},
@@ -20,7 +20,7 @@ Json to_json(const text::Score& score) {
           {"drd", score.drd}};
 }
 
-std::string to_text(const text::Score& score, std::string_view name) {
+std::string to_text(const extract::Score& score, std::string_view name) {
   return fmt::format(
       "F-measure {:6.2f}  precision {:6.2f}  recall {:6.2f}  PSNR {:5.2f}  DRD {:5.2f}  {}\n",
       score.f_measure, score.precision, score.recall, score.psnr, score.drd, printable(name));
@@ -29,12 +29,12 @@ std::string to_text(const text::Score& score, std::string_view name) {
 void run_score(const ScoreArguments& arguments, Console& console) {
   const std::vector<io::ImagePair> pairs = io::pair_images(arguments.mask, arguments.truth);
   const auto count = double(pairs.size());
-  text::Score mean;
+  extract::Score mean;
   Json pages = Json::array();
   std::string text;
   for (const io::ImagePair& pair : pairs) {
     const auto [mask, truth] = io::read_pair(pair);
-    const text::Score score = text::score(mask, truth);
+    const extract::Score score = extract::score(mask, truth);
     mean.f_measure += score.f_measure / count;
     mean.precision += score.precision / count;
     mean.recall += score.recall / count;

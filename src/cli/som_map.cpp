@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "io/csv.h"
-#include "io/esom.h"
-#include "io/som_files.h"
+#include "io/model/som_files.h"
+#include "io/table/csv.h"
+#include "io/table/esom.h"
 #include "som_options.h"
 
 namespace texelnet::cli {

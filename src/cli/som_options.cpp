@@ -30,16 +30,16 @@ void take_picture_width(const io::Samples& samples, jobs::PreparationSettings& s
 }
 
 io::Samples read_prepared(const std::string& data, const io::SampleOptions& options,
-                          const som::Inputs& inputs, const som::Preparation& preparation) {
+                          const data::Inputs& inputs, const data::Preparation& preparation) {
   io::Samples samples = io::read_samples(data, options, inputs, preparation.columns);
-  blaming(data, [&] { preparation.apply(samples.rows); });
+  with_file_context(data, [&] { preparation.apply(samples.rows); });
   return samples;
 }
 
 Matrix<float> read_codebook(const std::string& path, const som::Grid& grid,
-                            const som::Inputs& inputs, Index columns) {
+                            const data::Inputs& inputs, Index columns) {
   const io::Samples samples = io::read_samples(path, {.complete = true}, inputs, columns);
-  const Rows rows(samples.rows);
+  const data::Rows rows(samples.rows);
   if (rows.rows() != grid.units()) {
     throw FileError(path, fmt::format("has {} rows, but a {}x{} map has {} units", rows.rows(),
                                       grid.width, grid.height, grid.units()));

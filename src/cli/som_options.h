@@ -1,7 +1,7 @@
 #pragma once
 
 #include "command.h"
-#include "io/samples.h"
+#include "io/table/samples.h"
 #include "jobs/settings.h"
 #include "som/map.h"
 
@@ -20,11 +20,11 @@ void take_picture_width(const io::Samples& samples, jobs::PreparationSettings& s
 
 /// Reads rows for a model, and prepares them.
 io::Samples read_prepared(const std::string& data, const io::SampleOptions& options,
-                          const som::Inputs& inputs, const som::Preparation& preparation);
+                          const data::Inputs& inputs, const data::Preparation& preparation);
 
 /// The vectors of a table or a .wts file, one for each unit.
 Matrix<float> read_codebook(const std::string& path, const som::Grid& grid,
-                            const som::Inputs& inputs, Index columns);
+                            const data::Inputs& inputs, Index columns);
 
 /// PREFIX.wts, .bm and .umx; none for an empty prefix.
 std::vector<std::string> somoclu_files(const std::string& prefix);

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "io/labels.h"
-#include "io/som_files.h"
+#include "io/model/som_files.h"
+#include "io/table/labels.h"
 #include "render/map_pictures.h"
 #include "som_options.h"
 
@@ -18,7 +18,7 @@ struct SomPlotArguments {
 
 std::vector<render::Plane> component_planes(const SomPlotArguments& arguments, const som::Map& map,
                                             Console& console) {
-  io::Table table = io::array_table(map.preparation.restore(map.units), {});
+  data::Table table = data::array_table(map.preparation.restore(map.units), {});
   table.source = arguments.model;
   for (std::size_t x = 0; x < map.inputs.names.size(); ++x)
     table.columns[x].name = map.inputs.names[x];

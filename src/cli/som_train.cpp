@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "checkpoints.h"
-#include "io/esom.h"
-#include "io/som_files.h"
+#include "io/model/som_files.h"
+#include "io/table/esom.h"
 #include "map_training.h"
 
 namespace texelnet::cli {

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "core/strings.h"
-#include "io/csv.h"
-#include "io/esom.h"
+#include "io/table/csv.h"
+#include "io/table/esom.h"
 #include "map_training.h"
 
 namespace texelnet::cli {
@@ -57,7 +57,7 @@ void run_somoclu(const SomocluArguments& arguments, Console& console) {
   if (ranks.rank() == 0)
     check_outputs({arguments.data, arguments.codebook}, somoclu_files(arguments.prefix));
   io::Samples samples = read_share(arguments.data, {}, ranks);
-  const som::HostRows rows(&samples.rows, ranks);
+  const data::HostRows rows(&samples.rows, ranks);
   som::require_room(grid, rows.width());
   const som::MapTask task{rows.own(),
                           arguments.codebook.empty()

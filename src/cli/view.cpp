@@ -5,13 +5,13 @@
 #include "gng/tracking.h"
 #include "gng_options.h"
 #include "interrupt.h"
-#include "io/frames.h"
-#include "io/gng_file.h"
-#include "io/image.h"
-#include "io/image_folders.h"
-#include "io/model_file.h"
-#include "io/som_files.h"
-#include "io/video.h"
+#include "io/cloud/frames.h"
+#include "io/image/image.h"
+#include "io/image/image_folders.h"
+#include "io/image/video.h"
+#include "io/model/gng_file.h"
+#include "io/model/model_file.h"
+#include "io/model/som_files.h"
 #include "map_training.h"
 #include "viewer/scenes.h"
 #include "viewer/viewer.h"
@@ -172,22 +172,22 @@ void view_som(const SomArguments& arguments, Console& console) {
   MapTraining training(own, Ranks::alone());
   const som::MapTask& task = training.job.task;
   const auto backend = backends::open_som(own.backend, backends::Job::endless());
-  viewer::MapCourse course;
-  course.rows = task.rows;
-  course.preparation = &training.job.map.preparation;
-  course.column_names = training.job.map.inputs.names;
-  course.grid = task.options.grid;
-  course.start = task.start;
-  course.phases.emplace_back(
+  viewer::MapSceneSetup setup;
+  setup.rows = task.rows;
+  setup.preparation = &training.job.map.preparation;
+  setup.column_names = training.job.map.inputs.names;
+  setup.grid = task.options.grid;
+  setup.start = task.start;
+  setup.phases.emplace_back(
       [&](const Matrix<float>& /*units*/) { return backend->make_trainer(task); });
-  course.steps = task.steps();
-  course.steps_an_epoch = task.options.online ? task.rows.rows() : 1;
-  course.save = [&](Matrix<float> units) {
+  setup.steps = task.steps();
+  setup.steps_an_epoch = task.options.online ? task.rows.rows() : 1;
+  setup.save = [&](Matrix<float> units) {
     training.finish(*backend, std::move(units));
     io::write_map(session.options().output, training.job.map);
   };
   for (const std::string& note : training.samples.notes) console.note(note);
-  session.run(viewer::make_map_scene(*backend, session.share(*backend), std::move(course),
+  session.run(viewer::make_map_scene(*backend, session.share(*backend), std::move(setup),
                                      session.options()));
 }
 
@@ -206,30 +206,30 @@ void view_kohonen(const KohonenArguments& arguments, Console& console) {
   const auto loaded = backend->load(training.rows);
   training.start(*loaded);
   som::Classifier& model = training.model;
-  viewer::MapCourse course;
-  course.rows = training.rows.vectors;
-  course.preparation = &model.preparation;
-  course.column_names = model.inputs.names;
-  course.rows_by_class = &training.rows;
-  course.class_starts = model.prototypes.starts;
-  course.class_names = model.classes;
-  course.start = model.prototypes.vectors;
-  course.phases.emplace_back([&](const Matrix<float>& units) {
+  viewer::MapSceneSetup setup;
+  setup.rows = training.rows.vectors;
+  setup.preparation = &model.preparation;
+  setup.column_names = model.inputs.names;
+  setup.rows_by_class = &training.rows;
+  setup.class_starts = model.prototypes.starts;
+  setup.class_names = model.classes;
+  setup.start = model.prototypes.vectors;
+  setup.phases.emplace_back([&](const Matrix<float>& units) {
     return loaded->make_trainer({units, model.prototypes.starts}, rule);
   });
-  course.steps = rule.epochs + (own.refine ? own.glvq.epochs : 0);
+  setup.steps = rule.epochs + (own.refine ? own.glvq.epochs : 0);
   if (own.refine) {
-    course.phases.emplace_back([&](const Matrix<float>& units) {
+    setup.phases.emplace_back([&](const Matrix<float>& units) {
       const som::ByClass start{units, model.prototypes.starts};
       return loaded->make_trainer(start, som::fitted(own.glvq, training.rows, start));
     });
   }
-  course.save = [&](Matrix<float> units) {
+  setup.save = [&](Matrix<float> units) {
     model.prototypes.vectors = std::move(units);
     io::write_classifier(session.options().output, model);
   };
   for (const std::string& note : notes) console.note(note);
-  session.run(viewer::make_map_scene(*backend, session.share(*backend), std::move(course),
+  session.run(viewer::make_map_scene(*backend, session.share(*backend), std::move(setup),
                                      session.options()));
 }
 
@@ -250,26 +250,26 @@ void view_gng(const GngArguments& arguments, Console& console) {
     const Index signals =
         arguments.signals > 0 ? arguments.signals : gng::tracking_signals * rule.max_nodes;
     for (const std::string& stream : arguments.inputs) io::require_readable(stream);
-    session.run(viewer::make_wall_scene(
+    session.run(viewer::make_streams_scene(
         *backend, session.share(*backend),
         {arguments.inputs, own.cloud_options(), rule, own.search(), signals}, session.options()));
     return;
   }
   const gng::Cloud cloud = io::read_cloud(input, own.cloud_options());
   io::require_graph_format(arguments.output, cloud.points.columns());
-  const jobs::GasJob job =
-      blaming(input, [&] { return jobs::GasJob(cloud, own.rule_for(cloud.points.rows())); });
-  viewer::GasCourse course{&job.points};
-  course.start = job.model;
-  const gng::Rule& rule = course.start.rule;
-  course.search = own.search();
-  course.signals = arguments.signals > 0 ? arguments.signals
-                                         : Index{rule.max_nodes - 2} * rule.lambda +
-                                               gng::Goal{}.settle * rule.max_nodes;
-  course.up = !arguments.up.empty()                           ? arguments.up
-              : io::cloud_kind(input) == io::CloudKind::image ? "-y"
-                                                              : "z";
-  session.run(viewer::make_gas_scene(*backend, session.share(*backend), course, session.options()));
+  const jobs::GasJob job = with_file_context(
+      input, [&] { return jobs::GasJob(cloud, own.rule_for(cloud.points.rows())); });
+  viewer::GasSceneSetup setup{&job.points};
+  setup.start = job.model;
+  const gng::Rule& rule = setup.start.rule;
+  setup.search = own.search();
+  setup.signals = arguments.signals > 0 ? arguments.signals
+                                        : Index{rule.max_nodes - 2} * rule.lambda +
+                                              gng::Goal{}.settle * rule.max_nodes;
+  setup.up = !arguments.up.empty()                           ? arguments.up
+             : io::cloud_kind(input) == io::CloudKind::image ? "-y"
+                                                             : "z";
+  session.run(viewer::make_gas_scene(*backend, session.share(*backend), setup, session.options()));
 }
 
 void declare(const Command& command, Common& common, const std::string& saved) {

@@ -38,7 +38,7 @@ class FileError : public Error {
 
 /// Runs `work`, and puts the name of `file` before any error that names no file yet.
 template <class Work>
-decltype(auto) blaming(const std::filesystem::path& file, Work&& work) {
+decltype(auto) with_file_context(const std::filesystem::path& file, Work&& work) {
   try {
     return work();
   } catch (const FileError&) {

@@ -68,7 +68,7 @@ class Ranks {
   void require_same(const std::string& text) const;
 };
 
-constexpr std::string_view discord =
+constexpr std::string_view ranks_disagree_message =
     "the ranks are not doing the same job; give all the same options, files and back end";
 
 }  // namespace texelnet

@@ -9,9 +9,9 @@
 
 namespace texelnet::gng {
 
-Frame Frame::around(const Cloud& cloud) {
+Normalisation Normalisation::around(const Cloud& cloud) {
   const Matrix<double>& points = cloud.points;
-  Frame frame;
+  Normalisation normalisation;
   double reach = 0;
   for (Index x = 0; x < points.columns(); ++x) {
     double low = DBL_MAX;
@@ -20,14 +20,15 @@ Frame Frame::around(const Cloud& cloud) {
       low = std::min(low, points(y, x));
       high = std::max(high, points(y, x));
     }
-    frame.origin.push_back(low / 2 + high / 2);
+    normalisation.origin.push_back(low / 2 + high / 2);
     reach = std::max(reach, high / 2 - low / 2);
   }
-  if (reach > 0) frame.size = std::ldexp(1, std::min(std::ilogb(reach) + 1, DBL_MAX_EXP - 1));
-  return frame;
+  if (reach > 0)
+    normalisation.size = std::ldexp(1, std::min(std::ilogb(reach) + 1, DBL_MAX_EXP - 1));
+  return normalisation;
 }
 
-Points Frame::enter(const Cloud& cloud) const {
+Points Normalisation::apply(const Cloud& cloud) const {
   const auto dimensions = int(origin.size());
   if (cloud.points.columns() != dimensions) {
     throw Error(fmt::format("the points have {} dimensions, but the graph has {}",
@@ -45,7 +46,7 @@ Points Frame::enter(const Cloud& cloud) const {
   return entered;
 }
 
-Matrix<double> Frame::leave(const Matrix<float>& positions) const {
+Matrix<double> Normalisation::restore(const Matrix<float>& positions) const {
   Matrix<double> left(positions.rows(), std::ssize(origin));
   for (Index y = 0; y < left.rows(); ++y) {
     for (Index x = 0; x < left.columns(); ++x) left(y, x) = origin[x] + size * positions(y, x);

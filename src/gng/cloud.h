@@ -20,17 +20,17 @@ struct Points {
 };
 
 /// Takes a cloud into the cube from -1 to 1, where fp32 serves any scale and offset.
-struct Frame {
+struct Normalisation {
   std::vector<double> origin;
   double size = 1;  ///< a power of two
 
-  static Frame around(const Cloud& cloud);
+  static Normalisation around(const Cloud& cloud);
 
   /// Throws if the cloud has other dimensions, or lies so far outside that distances overflow.
-  Points enter(const Cloud& cloud) const;
-  Matrix<double> leave(const Matrix<float>& positions) const;
+  Points apply(const Cloud& cloud) const;
+  Matrix<double> restore(const Matrix<float>& positions) const;
 
-  bool operator==(const Frame&) const = default;
+  bool operator==(const Normalisation&) const = default;
 };
 
 }  // namespace texelnet::gng

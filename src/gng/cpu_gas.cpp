@@ -11,9 +11,9 @@ namespace {
 constexpr int first_width = 16;
 
 /// Finds the greatest error and the lowest free slot without looking at every node.
-class Ledger {
+class NodeHeaps {
  public:
-  explicit Ledger(const SlotView& slots, int capacity)
+  explicit NodeHeaps(const SlotView& slots, int capacity)
       : slots_(slots), capacity_(capacity), greatest_(divide_up(capacity, group), no_key) {}
 
   void changed(int node) { greatest_[node / group] = no_key; }
@@ -65,9 +65,9 @@ class Ledger {
 
 /// One stretch of signals with one finder.
 template <class Finder>
-class Stretch {
+class SignalLoop {
  public:
-  Stretch(const Rule& rule, Slots& slots, Finder& finder)
+  SignalLoop(const Rule& rule, Slots& slots, Finder& finder)
       : rule_(rule), slots_(slots.view()), finder_(finder), ledger_(slots_, slots.capacity()) {}
 
   /// Stops early, and returns false, if a node has no room for another link.
@@ -122,7 +122,7 @@ class Stretch {
   const Rule& rule_;
   SlotView slots_;
   Finder& finder_;
-  Ledger ledger_;
+  NodeHeaps ledger_;
 };
 
 /// Each stream belongs to one thread.
@@ -185,7 +185,7 @@ class CpuGas final : public Gas {
   bool run_scan(Stream& stream, Index end) const {
     Slots& slots = *stream.slots;
     Scan scan(slots.cells.data(), slots.capacity(), slots.dimensions);
-    return Stretch(rule_, slots, scan).run(*stream.points, end);
+    return SignalLoop(rule_, slots, scan).run(*stream.points, end);
   }
 
   bool run_tree(Stream& stream, Index end) const {
@@ -194,7 +194,8 @@ class CpuGas final : public Gas {
       stream.tree.emplace(slots.cells.data(), slots.capacity());
       stream.tree_ends = slots.counts.signals + 1000 + Index{100} * slots.counts.live;
     }
-    return Stretch(rule_, slots, *stream.tree).run(*stream.points, std::min(end, stream.tree_ends));
+    return SignalLoop(rule_, slots, *stream.tree)
+        .run(*stream.points, std::min(end, stream.tree_ends));
   }
 
   Rule rule_;

@@ -1,6 +1,6 @@
 #include "gng/fitting.h"
 
-#include "core/rows.h"
+#include "data/rows.h"
 
 namespace texelnet::gng {
 namespace {
@@ -50,7 +50,7 @@ class Run {
 
 Points sample_of(const Points& points, Index count) {
   const auto pick = [&](Index i) { return shuffled(i, points.count(), 0); };
-  return {Rows(points.values).gather(std::min<Index>(count, points.count()), pick),
+  return {data::Rows(points.values).gather(std::min<Index>(count, points.count()), pick),
           points.dimensions};
 }
 
@@ -64,9 +64,10 @@ Graph without_isolated(const Points& nodes, std::vector<Edge> edges) {
     kept.push_back(node);
   }
   for (Edge& edge : edges) edge = {numbers[edge.a], numbers[edge.b]};
-  return Graph::of({Rows(nodes.values).gather(std::ssize(kept), [&](Index i) { return kept[i]; }),
-                    nodes.dimensions},
-                   std::move(edges));
+  return Graph::of(
+      {data::Rows(nodes.values).gather(std::ssize(kept), [&](Index i) { return kept[i]; }),
+       nodes.dimensions},
+      std::move(edges));
 }
 
 }  // namespace

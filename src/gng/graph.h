@@ -40,7 +40,7 @@ int count_components(const Graph& graph);
 /// A graph, and what is needed to use it and to go on with it.
 struct Model {
   Graph graph;
-  Frame frame;
+  Normalisation normalisation;
   Rule rule;
   bool operator==(const Model&) const = default;
 };

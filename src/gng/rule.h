@@ -21,7 +21,7 @@ struct Rule {
   std::uint64_t seed = 0;
 
   /// Errors then last for about 20 signals a node.
-  static constexpr double usual_beta(int nodes) { return 1 - 1 / (20.0 * nodes); }
+  static constexpr double default_beta(int nodes) { return 1 - 1 / (20.0 * nodes); }
 
   /// The point, of `count`, that is this signal.
   TEXELNET_PORTABLE int point(Index signal, int count) const {

@@ -17,7 +17,7 @@ struct Item {
 
 struct Lane {
   Stream* stream;
-  Frame frame;
+  Normalisation normalisation;
   Graph graph;
   bool started = false, ended = false;
   std::optional<Item> read, learning, finished;
@@ -30,15 +30,15 @@ struct Lane {
     Item item;
     item.cloud = *std::move(cloud);
     if (!item.cloud.points.empty()) {
-      if (frame.origin.empty()) frame = Frame::around(item.cloud);
-      item.points = frame.enter(item.cloud);
+      if (normalisation.origin.empty()) normalisation = Normalisation::around(item.cloud);
+      item.points = normalisation.apply(item.cloud);
     }
     read = std::move(item);
   }
 
   void hand_over(const Rule& rule) {
     if (std::optional<Item> item = std::exchange(finished, {})) {
-      stream->learnt(item->cloud, item->points, {std::move(item->graph), frame, rule});
+      stream->learnt(item->cloud, item->points, {std::move(item->graph), normalisation, rule});
     }
   }
 
@@ -106,7 +106,7 @@ Index present(Gas& gas, Index stream, const Points& points, const Rule& rule, In
 }
 
 double share_on_pixels(const Model& model, const Cloud& pixels) {
-  const Matrix<double> nodes = model.frame.leave(model.graph.nodes.values);
+  const Matrix<double> nodes = model.normalisation.restore(model.graph.nodes.values);
   if (nodes.empty() || nodes.columns() != 2) return 0;
   const auto pixel = [&](Index i) { return std::pair(pixels.points(i, 1), pixels.points(i, 0)); };
   Index inside = 0;
@@ -124,15 +124,16 @@ double share_on_pixels(const Model& model, const Cloud& pixels) {
 
 void track(std::span<Stream* const> streams, std::span<const OpenBackend> devices, const Rule& rule,
            Search search, Index signals) {
-  std::vector<std::future<void>> feeders;
-  const std::size_t count = std::min(devices.size() * feeders_a_device, streams.size());
-  for (std::size_t feeder = 0; feeder < count; ++feeder) {
+  std::vector<std::future<void>> host_threads;
+  const std::size_t count = std::min(devices.size() * host_threads_per_device, streams.size());
+  for (std::size_t host_thread = 0; host_thread < count; ++host_thread) {
     std::vector<Lane> lanes;
-    for (std::size_t i = feeder; i < streams.size(); i += count) lanes.push_back({streams[i]});
-    feeders.push_back(std::async(std::launch::async, feed, devices[feeder % devices.size()],
-                                 std::move(lanes), rule, search, signals));
+    for (std::size_t i = host_thread; i < streams.size(); i += count) lanes.push_back({streams[i]});
+    host_threads.push_back(std::async(std::launch::async, feed,
+                                      devices[host_thread % devices.size()], std::move(lanes), rule,
+                                      search, signals));
   }
-  for (std::future<void>& feeder : feeders) feeder.get();
+  for (std::future<void>& host_thread : host_threads) host_thread.get();
 }
 
 }  // namespace texelnet::gng

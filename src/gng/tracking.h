@@ -8,7 +8,7 @@ namespace texelnet::gng {
 
 /// GNG-U, which lets a graph follow input that jumps, and its signals for each node and frame.
 constexpr Rule tracking_rule{
-    .max_nodes = 1000, .lambda = 50, .beta = Rule::usual_beta(1000), .utility_ratio = 3};
+    .max_nodes = 1000, .lambda = 50, .beta = Rule::default_beta(1000), .utility_ratio = 3};
 constexpr Index tracking_signals = 20;
 
 /// The share of the nodes whose nearest pixel is among `pixels`, which come row by row.
@@ -37,8 +37,9 @@ class Stream {
 };
 
 /// The threads that feed a device. Their streams wait for the slowest of them in each frame, so few
-/// should share one. But with more than this, the feeders wait for each other in a GPU's queues.
-constexpr int feeders_a_device = 8;
+/// should share one. But with more than this, the host threads wait for each other in a GPU's
+/// queues.
+constexpr int host_threads_per_device = 8;
 
 /// Opens a device on a thread that will feed it.
 using OpenBackend = std::function<std::unique_ptr<Backend>()>;

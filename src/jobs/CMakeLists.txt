@@ -1,4 +1,3 @@
 texelnet_module(jobs
-  SOURCES settings.cpp map_job.cpp class_job.cpp gas_job.cpp network_job.cpp
-  PUBLIC texelnet_backends
+  PUBLIC texelnet_extract texelnet_io_cloud
   PRIVATE fmt::fmt)

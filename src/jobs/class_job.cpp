@@ -12,7 +12,7 @@ som::PaperRule ClassSettings::paper_rule() const {
   return chosen;
 }
 
-ClassJob::ClassJob(ClassSettings chosen, som::RowSet& data, std::span<const Index> labels,
+ClassJob::ClassJob(ClassSettings chosen, data::RowSet& data, std::span<const Index> labels,
                    std::vector<std::string> classes)
     : settings(std::move(chosen)) {
   const Index count = std::ssize(classes);
@@ -23,7 +23,7 @@ ClassJob::ClassJob(ClassSettings chosen, som::RowSet& data, std::span<const Inde
   }
   model.classes = std::move(classes);
   model.preparation = settings.preparation.fit(data, settings.normalise == "unit");
-  auto* on_gpu = dynamic_cast<som::GpuRows*>(&data);
+  auto* on_gpu = dynamic_cast<data::GpuRows*>(&data);
   rows = on_gpu != nullptr ? som::sort_by_class(*on_gpu, labels, count)
                            : som::sort_by_class(data.own(), labels, count);
 }

@@ -22,7 +22,7 @@ struct ClassSettings {
 /// The rows, prepared and sorted, and a classifier that has all but its prototypes.
 struct ClassJob {
   /// `labels` count from 0 through `classes`. Rows on a GPU must outlive this.
-  ClassJob(ClassSettings chosen, som::RowSet& data, std::span<const Index> labels,
+  ClassJob(ClassSettings chosen, data::RowSet& data, std::span<const Index> labels,
            std::vector<std::string> classes);
 
   backends::Job estimate() const;

@@ -14,7 +14,7 @@ gng::Rule GasSettings::rule(gng::Rule usual, bool keep_beta) const {
                             &gng::Rule::utility_ratio}) {
     take(member);
   }
-  if (!keep_beta) usual.beta = gng::Rule::usual_beta(usual.max_nodes);
+  if (!keep_beta) usual.beta = gng::Rule::default_beta(usual.max_nodes);
   take(&gng::Rule::beta);
   if (given.seed != 0) usual.seed = given.seed;
   return usual;
@@ -26,11 +26,13 @@ gng::Rule GasSettings::rule_for(Index points, const gng::Goal& goal) const {
                                                 : std::clamp<Index>(points / 10, 2, 5000))});
 }
 
-GasJob::GasJob(const gng::Cloud& cloud, const gng::Rule& rule, const gng::Frame* frame) {
+GasJob::GasJob(const gng::Cloud& cloud, const gng::Rule& rule,
+               const gng::Normalisation* normalisation) {
   model.rule = rule;
   if (!cloud.points.empty()) {
-    model.frame = frame != nullptr ? *frame : gng::Frame::around(cloud);
-    points = model.frame.enter(cloud);
+    model.normalisation =
+        normalisation != nullptr ? *normalisation : gng::Normalisation::around(cloud);
+    points = model.normalisation.apply(cloud);
     model.graph = gng::first_graph(points, rule.seed);
   }
   if (model.graph.nodes.count() > 0) return;
@@ -49,7 +51,7 @@ backends::Job GasJob::estimate(const GasSettings& settings, const gng::Goal& goa
 
 void GasJob::grow(gng::Backend& backend, const GasSettings& settings, gng::Goal goal,
                   const Progress& progress) {
-  goal.rms_error /= model.frame.size;
+  goal.rms_error /= model.normalisation.size;
   model.graph =
       settings.mode == "batch"
           ? gng::fit_batch(backend, points, model.graph, model.rule, goal, progress)

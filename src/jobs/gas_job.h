@@ -22,8 +22,9 @@ struct GasSettings {
 
 /// A cloud's points, and a model that starts as two nodes among them.
 struct GasJob {
-  /// In `frame`, or else in one around the cloud. It refuses too few points.
-  GasJob(const gng::Cloud& cloud, const gng::Rule& rule, const gng::Frame* frame = nullptr);
+  /// In `normalisation`, or else in one around the cloud. It refuses too few points.
+  GasJob(const gng::Cloud& cloud, const gng::Rule& rule,
+         const gng::Normalisation* normalisation = nullptr);
 
   backends::Job estimate(const GasSettings& settings, const gng::Goal& goal) const;
 

@@ -11,16 +11,16 @@ som::Cooling cooling_of(const std::vector<float>& given, som::Cooling usual, boo
   return usual;
 }
 
-Matrix<float> first_units(const MapSettings& settings, const som::Map& map, const som::RowSet& rows,
-                          AnyMatrix given) {
-  if (Rows(given).rows() > 0) {
+Matrix<float> first_units(const MapSettings& settings, const som::Map& map,
+                          const data::RowSet& rows, data::AnyMatrix given) {
+  if (data::Rows(given).rows() > 0) {
     map.preparation.apply(given);
     return std::get<Matrix<float>>(std::move(given));
   }
   if (settings.start == "random") return som::rows_start(rows, map.grid.units(), settings.map.seed);
   Matrix<float> units = som::pca_start(rows, map.grid);
   for (Index unit = 0; unit < units.rows() && map.preparation.unit_length; ++unit) {
-    som::normalise(units.row(unit));
+    data::normalise(units.row(unit));
   }
   return units;
 }
@@ -42,7 +42,7 @@ som::MapOptions MapSettings::options(Index rows) const {
   return options;
 }
 
-MapJob::MapJob(const MapSettings& settings, som::RowSet& rows, Matrix<float> start) {
+MapJob::MapJob(const MapSettings& settings, data::RowSet& rows, Matrix<float> start) {
   task.options = settings.options(rows.count());
   map.grid = task.options.grid;
   som::require_room(map.grid, rows.width());

@@ -21,7 +21,7 @@ struct MapSettings {
 /// Prepares the rows, which must outlive it, and makes a map that has all but its units.
 struct MapJob {
   /// `start`, unless it is empty, has the first units, as the rows are before their preparation.
-  MapJob(const MapSettings& settings, som::RowSet& rows, Matrix<float> start = {});
+  MapJob(const MapSettings& settings, data::RowSet& rows, Matrix<float> start = {});
 
   /// Gives the map its units and hits. The first rank gets the matches of all rows.
   std::vector<som::Match> finish(som::Backend& backend, Matrix<float> units);

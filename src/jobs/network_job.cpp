@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "som/preparation.h"
+#include "data/preparation.h"
 
 namespace texelnet::jobs {
 
@@ -52,14 +52,14 @@ TableJob::TableJob(const NetworkSettings& settings, Matrix<float> inputs, Matrix
   if (last == Activation::identity) of_outputs = mlp::standardise(data.targets, rows);
 }
 
-TableJob::TableJob(const NetworkSettings& settings, som::Backend& backend, som::GpuRows& inputs,
+TableJob::TableJob(const NetworkSettings& settings, som::Backend& backend, data::GpuRows& inputs,
                    Matrix<float> targets, bool classify, double validation)
     : TableJob(settings, {0, inputs.width()}, std::move(targets), classify, validation) {
   inputs.reorder(mlp::split_order(inputs.count(), settings.options.seed));
   const auto training =
       backend.borrow(inputs.own().dense().row_range(0, inputs.count() - data.held_out));
-  som::Preparation scaling{inputs.width()};
-  for (const som::Column& column : training->columns()) {
+  data::Preparation scaling{inputs.width()};
+  for (const data::Column& column : training->columns()) {
     of_inputs.mean.push_back(scaling.offsets.emplace_back(column.mean));
     scaling.factors.push_back(column.deviation > 1e-30 ? float(1 / column.deviation) : 1);
     of_inputs.deviation.push_back(1.0 / scaling.factors.back());

@@ -26,7 +26,7 @@ struct TableJob {
            bool classify, double validation);
 
   /// The same for inputs that stay on `backend`'s GPU, where they are moved and scaled.
-  TableJob(const NetworkSettings& settings, som::Backend& backend, som::GpuRows& inputs,
+  TableJob(const NetworkSettings& settings, som::Backend& backend, data::GpuRows& inputs,
            Matrix<float> targets, bool classify, double validation);
 
   mlp::Network start;

@@ -31,12 +31,12 @@ som::Grid checked_grid(Index width, Index height) {
   return {int(width), int(height)};
 }
 
-som::Preparation PreparationSettings::fit(som::RowSet& rows, bool unit_length) const {
-  som::PreparationOptions chosen = options;
+data::Preparation PreparationSettings::fit(data::RowSet& rows, bool unit_length) const {
+  data::PreparationOptions chosen = options;
   chosen.unit_length = unit_length;
   if (scale != "none")
-    chosen.scaling = scale == "range" ? som::Scaling::range : som::Scaling::standard;
-  return som::Preparation::fit(rows, chosen);
+    chosen.scaling = scale == "range" ? data::Scaling::range : data::Scaling::standard;
+  return data::Preparation::fit(rows, chosen);
 }
 
 }  // namespace texelnet::jobs

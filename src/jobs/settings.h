@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "data/preparation.h"
 #include "som/grid.h"
-#include "som/preparation.h"
 
 /// From a user's settings and rows in memory to a model: what the program and Python share. The
 /// settings are those of the commands, with the same defaults.
@@ -18,9 +18,9 @@ som::Grid checked_grid(Index width, Index height);
 
 struct PreparationSettings {
   std::string scale = "none";
-  som::PreparationOptions options;
+  data::PreparationOptions options;
 
-  som::Preparation fit(som::RowSet& rows, bool unit_length) const;
+  data::Preparation fit(data::RowSet& rows, bool unit_length) const;
 };
 
 }  // namespace texelnet::jobs

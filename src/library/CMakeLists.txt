@@ -5,7 +5,7 @@ target_sources(texelnet_library PUBLIC FILE_SET HEADERS BASE_DIRS "${PROJECT_SOU
   FILES "${PROJECT_SOURCE_DIR}/include/texelnet/page_extractor.h"
         "${PROJECT_SOURCE_DIR}/include/texelnet/texture_extractor.h")
 target_compile_features(texelnet_library PUBLIC cxx_std_17)
-target_link_libraries(texelnet_library PRIVATE texelnet_books)
+target_link_libraries(texelnet_library PRIVATE texelnet_extract)
 target_link_options(texelnet_library PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
 set_target_properties(texelnet_library PROPERTIES
   OUTPUT_NAME texelnet EXPORT_NAME texelnet VERSION ${PROJECT_VERSION} SOVERSION 0

@@ -1,8 +1,8 @@
 #include "texelnet/page_extractor.h"
 
-#include "books/station.h"
-#include "io/image.h"
-#include "io/model_file.h"
+#include "extract/inference_pool.h"
+#include "io/image/image.h"
+#include "io/model/model_file.h"
 
 namespace texelnet {
 namespace {
@@ -37,10 +37,10 @@ void write_mask(const std::filesystem::path& path, const Page& mask) {
 
 struct __attribute__((visibility("hidden"))) PageExtractor::State {
   State(const mlp::ImageModel& model, const std::string& name)
-      : station(model, books::usual_request({name}, model, false)) {}
+      : pool(model, extract::with_default_precision({name}, model, false)) {}
 
-  books::Station station;
-  std::string backend = station.description().backend;
+  extract::InferencePool pool;
+  std::string backend = pool.description().backend;
 };
 
 PageExtractor::PageExtractor(const std::string& model, const std::string& backend)
@@ -51,7 +51,7 @@ PageExtractor::PageExtractor(PageExtractor&&) noexcept = default;
 PageExtractor& PageExtractor::operator=(PageExtractor&&) noexcept = default;
 
 Page PageExtractor::extract(const Page& page) const {
-  return page_of(state_->station.extract(view_of(page), false).mask, {page.x_dpi, page.y_dpi});
+  return page_of(state_->pool.extract(view_of(page), false).mask, {page.x_dpi, page.y_dpi});
 }
 
 std::string PageExtractor::backend() const { return state_->backend; }

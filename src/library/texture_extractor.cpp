@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "gl/context.h"
 #include "gl/saved_state.h"
-#include "io/model_file.h"
+#include "io/model/model_file.h"
 #include "mlp_gl/compute_page.h"
 
 namespace texelnet {

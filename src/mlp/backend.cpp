@@ -18,6 +18,10 @@ std::unique_ptr<RowEngine> Backend::load_product(const Matrix<float>& weights,
   return load(product_network(weights));
 }
 
+std::unique_ptr<graph::Engine> Backend::load_graph(const graph::Graph& /*graph*/) {
+  throw Unavailable(name() + " does not run graphs of passes");
+}
+
 std::unique_ptr<Trainer> Backend::make_trainer(const TrainingTask& /*task*/) {
   throw UsageError("the " + name() + " back end runs networks but cannot train; use cuda or cpu");
 }

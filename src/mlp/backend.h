@@ -6,6 +6,7 @@
 
 #include "core/processor.h"
 #include "core/target.h"
+#include "graph/engine.h"
 #include "mlp/image_model.h"
 #include "mlp/network.h"
 
@@ -95,6 +96,7 @@ class Backend : public Processor {
 
   virtual std::unique_ptr<RowEngine> load(const Network& network) = 0;
   virtual std::unique_ptr<PageEngine> load(const ImageModel& model) = 0;
+  virtual std::unique_ptr<graph::Engine> load_graph(const graph::Graph& graph);
 
   /// For benchmarks: rows times the transpose of `weights`, by the method for large layers.
   virtual std::unique_ptr<RowEngine> load_product(const Matrix<float>& weights,

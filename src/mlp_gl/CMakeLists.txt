@@ -1,7 +1,4 @@
 texelnet_module(mlp_gl
-  SOURCES gl_backend.cpp quad_pass.cpp page_textures.cpp layer_passes.cpp passes_engines.cpp
-          network_glsl.cpp compute_page.cpp fused_engines.cpp tiled_engine.cpp shader_export.cpp
-          staged_engine.cpp
   PUBLIC texelnet_gl texelnet_mlp
   PRIVATE fmt::fmt)
 

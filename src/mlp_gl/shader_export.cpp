@@ -12,7 +12,8 @@ namespace {
 /// Past this, compilers take minutes or give up.
 constexpr Index most_weights = 100'000;
 
-/// Turns the colour `rgb` into the network's input, by way of the 8-bit grey that it was made for.
+/// Turns the colour `rgb` into the network's input, by way of the 8-bit grey that it was
+/// made for.
 constexpr std::string_view grey_of_rgb =
     "floor(dot(rgb, vec3(0.299, 0.587, 0.114)) * 255.0 + 0.5) / 128.0 - 1.0";
 

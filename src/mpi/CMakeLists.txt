@@ -1,4 +1,4 @@
-texelnet_module(mpi SOURCES world.cpp PUBLIC texelnet_core)
+texelnet_module(mpi EXCLUDE open_mpi.cpp PUBLIC texelnet_core)
 if(TEXELNET_MPI)
   find_package(MPI QUIET COMPONENTS C)
 endif()

@@ -62,7 +62,7 @@ class OpenMpi final : public World {
     MPI_Finalize();
     const auto report = std::ranges::find_if_not(reports, &std::string::empty);
     if (rank() > 0) return {};
-    if (report == reports.end()) return Failure{1, std::string(discord)};
+    if (report == reports.end()) return Failure{1, std::string(ranks_disagree_message)};
     const Failure failure{report->front(), report->substr(1)};
     return report == reports.begin() ? failure : named(failure, int(report - reports.begin()));
   }

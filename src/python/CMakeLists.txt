@@ -3,9 +3,9 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(texelnet_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN texelnet
-  module.cpp call.cpp arrays.cpp pages.cpp networks.cpp maps.cpp classifiers.cpp graphs.cpp)
-target_link_libraries(texelnet_python PRIVATE texelnet_books texelnet_jobs fmt::fmt
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+nanobind_add_module(texelnet_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN texelnet ${sources})
+target_link_libraries(texelnet_python PRIVATE texelnet_extract texelnet_jobs fmt::fmt
                                               OpenMP::OpenMP_CXX)
 target_link_options(texelnet_python PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
 target_compile_definitions(texelnet_python PRIVATE TEXELNET_VERSION="${PROJECT_VERSION}")

@@ -32,15 +32,16 @@ Table::Table(nb::handle array) {
     return;
   }
   if (const int gpu = gpu_of(array); gpu >= 0)
-    backend_ = released([&] { return backends::open_som("cuda", {}, {}, gpu); });
+    backend_ = without_gil([&] { return backends::open_som("cuda", {}, {}, gpu); });
   dense_ = borrow<const float>(array, backend_ ? backend_->stream() : nullptr);
 }
 
-som::RowSet& Table::rows(bool complete) {
+data::RowSet& Table::rows(bool complete) {
   if (backend_) {
     rows_ = backend_->borrow(view_of(dense_));
   } else {
-    rows_ = std::make_unique<som::HostRows>(dense_.is_valid() ? Rows(view_of(dense_)) : sparse_);
+    rows_ =
+        std::make_unique<data::HostRows>(dense_.is_valid() ? data::Rows(view_of(dense_)) : sparse_);
   }
   rows_->require_usable(complete);
   return *rows_;
@@ -51,10 +52,10 @@ som::Backend& Table::backend(const std::string& name, const backends::Job& job) 
   return *backend_;
 }
 
-std::vector<som::Match> Table::search(const som::Preparation& preparation,
+std::vector<som::Match> Table::search(const data::Preparation& preparation,
                                       const Matrix<float>& units, bool complete,
                                       const std::string& backend_name, const Progress& progress) {
-  som::RowSet& set = rows(complete);
+  data::RowSet& set = rows(complete);
   if (set.width() != preparation.columns) throw Error("the rows do not fit the model");
   set.apply(preparation);
   som::Backend& chosen = backend(backend_name, backends::Job::search(set.own(), units.rows()));
@@ -65,7 +66,7 @@ std::vector<som::Match> Table::search(const som::Preparation& preparation,
   const Index piece = std::max<Index>((Index{1} << 33) * cpu_threads() / units.size(), 1024);
   std::vector<som::Match> matches;
   for (Index first = 0; first < dense.rows(); first += piece) {
-    const Rows some = dense.row_range(first, std::min(piece, dense.rows() - first));
+    const data::Rows some = dense.row_range(first, std::min(piece, dense.rows() - first));
     std::ranges::copy(chosen.search(some, units, som::euclidean), std::back_inserter(matches));
     progress(std::ssize(matches), dense.rows());
   }

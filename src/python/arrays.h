@@ -4,7 +4,7 @@
 
 #include "backends/backends.h"
 #include "call.h"
-#include "som/preparation.h"
+#include "data/preparation.h"
 
 /// Arrays in and out. The package has given them the right type, and rows with no gaps.
 namespace texelnet::python {
@@ -69,25 +69,25 @@ class Table {
   explicit Table(nb::handle array);
 
   /// It throws for cells that cannot be used; see `RowSet::require_usable`.
-  som::RowSet& rows(bool complete);
+  data::RowSet& rows(bool complete);
 
   /// Null unless the rows lie on a GPU.
-  som::GpuRows* on_gpu() const { return dynamic_cast<som::GpuRows*>(rows_.get()); }
+  data::GpuRows* on_gpu() const { return dynamic_cast<data::GpuRows*>(rows_.get()); }
 
   /// That of the rows' GPU, or else the one that is named.
   som::Backend& backend(const std::string& name, const backends::Job& job);
 
   /// Prepares the rows, and finds their units.
-  std::vector<som::Match> search(const som::Preparation& preparation, const Matrix<float>& units,
+  std::vector<som::Match> search(const data::Preparation& preparation, const Matrix<float>& units,
                                  bool complete, const std::string& backend_name,
                                  const Progress& progress);
 
  private:
-  backends::GpuVisit visit_;
+  backends::CudaContextGuard visit_;
   Array<const float> dense_;
-  SparseMatrix sparse_;
+  data::SparseMatrix sparse_;
   std::unique_ptr<som::Backend> backend_;
-  std::unique_ptr<som::RowSet> rows_;
+  std::unique_ptr<data::RowSet> rows_;
 };
 
 }  // namespace texelnet::python

@@ -13,12 +13,12 @@ namespace texelnet::python {
 namespace nb = nanobind;
 
 /// While it lives, other Python threads run.
-class Released {
+class GilRelease {
  public:
-  Released() = default;
-  ~Released() { seconds += watch_.seconds(); }
-  Released(const Released&) = delete;
-  Released& operator=(const Released&) = delete;
+  GilRelease() = default;
+  ~GilRelease() { seconds += watch_.seconds(); }
+  GilRelease(const GilRelease&) = delete;
+  GilRelease& operator=(const GilRelease&) = delete;
 
   /// All the time that this thread has spent so, for measuring what Python adds.
   static inline thread_local double seconds = 0;
@@ -29,8 +29,8 @@ class Released {
 };
 
 template <class Work>
-auto released(const Work& work) {
-  const Released scope;
+auto without_gil(const Work& work) {
+  const GilRelease scope;
   return work();
 }
 

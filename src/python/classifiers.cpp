@@ -1,5 +1,5 @@
 #include "arrays.h"
-#include "io/som_files.h"
+#include "io/model/som_files.h"
 #include "jobs/class_job.h"
 
 namespace texelnet::python {
@@ -17,7 +17,7 @@ jobs::ClassSettings classifier_settings(const Parameters& parameters) {
   parameters.number("refine_epochs", settings.glvq.epochs, 1, 1e6);
   parameters.number("refine_step", settings.glvq.first_step, 1e-6, 0.5);
   parameters.number("steepness", settings.glvq.steepness, 0.1, 80);
-  som::PreparationOptions& preparation = settings.preparation.options;
+  data::PreparationOptions& preparation = settings.preparation.options;
   parameters.number("picture_width", preparation.picture_width, 1, 1e9);
   parameters.flag("deskew", preparation.deskew);
   if (preparation.deskew && preparation.picture_width == 0)
@@ -38,7 +38,7 @@ nb::tuple train_classifier(
   const jobs::ClassSettings settings = classifier_settings(Parameters(values));
   Table table(array);
   std::string backend_name;
-  som::Classifier model = released([&] {
+  som::Classifier model = without_gil([&] {
     jobs::ClassJob job(settings, table.rows(true), {labels.data(), labels.size()}, classes);
     som::Backend& backend = table.backend(settings.wanted_backend(), job.estimate());
     backend_name = backend.name();
@@ -53,7 +53,7 @@ nb::object classify(const som::Classifier& model, const nb::dict& values, nb::ha
                     nb::handle report) {
   const std::string backend = Parameters(values).backend();
   Table table(array);
-  return to_numpy(released([&] {
+  return to_numpy(without_gil([&] {
     const std::vector<som::Match> matches =
         table.search(model.preparation, model.prototypes.vectors, true, backend, watching(report));
     std::vector<Index> found(matches.size());

@@ -1,6 +1,6 @@
 #include "arrays.h"
-#include "io/clouds.h"
-#include "io/gng_file.h"
+#include "io/cloud/clouds.h"
+#include "io/model/gng_file.h"
 #include "jobs/gas_job.h"
 
 namespace texelnet::python {
@@ -44,8 +44,8 @@ nb::tuple train_graph(const nb::dict& values, const HostArray<double>& array, nb
   std::string backend_name;
   std::vector<std::int32_t> nodes;
   double error = 0;
-  gng::Model model = released([&] {
-    const backends::GpuVisit visit;
+  gng::Model model = without_gil([&] {
+    const backends::CudaContextGuard visit;
     const gng::Cloud cloud = cloud_of(array);
     jobs::GasJob job(cloud, settings.rule_for(cloud.points.rows(), goal));
     const auto backend = backends::open_gng(settings.backend, job.estimate(settings, goal));
@@ -53,7 +53,7 @@ nb::tuple train_graph(const nb::dict& values, const HostArray<double>& array, nb
     job.grow(*backend, settings, goal, watching(report));
     const std::vector<gng::Key> nearest = backend->nearest(job.points, job.model.graph.nodes);
     nodes = nodes_of(nearest);
-    error = job.model.frame.size * gng::rms_error(nearest);
+    error = job.model.normalisation.size * gng::rms_error(nearest);
     return std::move(job.model);
   });
   return nb::make_tuple(std::move(model), backend_name, to_numpy(std::move(nodes)), error);
@@ -61,7 +61,7 @@ nb::tuple train_graph(const nb::dict& values, const HostArray<double>& array, nb
 
 /// Points on a GPU are fp32 as it is, and meet the nodes in the search of the maps.
 std::vector<som::Match> search_on_gpu(const gng::Model& model, Table& table) {
-  const Matrix<double> exact = model.frame.leave(model.graph.nodes.values);
+  const Matrix<double> exact = model.normalisation.restore(model.graph.nodes.values);
   Matrix<float> nodes(exact.rows(), exact.columns());
   std::ranges::copy(exact.values(), nodes.values().begin());
   return table.search({nodes.columns()}, nodes, true, "cuda", {});
@@ -73,19 +73,19 @@ nb::tuple nearest(const gng::Model& model, const nb::dict& values, nb::handle ar
   double unit = 1;
   if (gpu_of(array) >= 0) {
     Table table(array);
-    const Released scope;
+    const GilRelease scope;
     for (const som::Match& match : search_on_gpu(model, table)) {
       keys.push_back(gng::make_key(match.distance * match.distance, match.unit));
     }
   } else {
     const auto points = nb::cast<HostArray<double>>(array);
-    const Released scope;
-    const backends::GpuVisit visit;
-    const gng::Points entered = model.frame.enter(cloud_of(points));
+    const GilRelease scope;
+    const backends::CudaContextGuard visit;
+    const gng::Points entered = model.normalisation.apply(cloud_of(points));
     backends::Job job = backends::Job::batch_gas(entered, model.graph.nodes.count());
     job.multiply_adds /= 25;  // One search, of the many that growing takes.
     keys = backends::open_gng(name, job)->nearest(entered, model.graph.nodes);
-    unit = model.frame.size;
+    unit = model.normalisation.size;
   }
   return nb::make_tuple(to_numpy(nodes_of(keys)), unit * gng::rms_error(keys));
 }
@@ -108,7 +108,9 @@ void bind_graphs(nb::module_& module) {
       .def("nearest", nearest)
       .def_prop_ro("width", [](const Model& model) { return model.graph.nodes.dimensions; })
       .def("nodes",
-           [](const Model& model) { return to_numpy(model.frame.leave(model.graph.nodes.values)); })
+           [](const Model& model) {
+             return to_numpy(model.normalisation.restore(model.graph.nodes.values));
+           })
       .def("edges", edges)
       .def("components", [](const Model& model) { return to_numpy(gng::components(model.graph)); });
 }

@@ -14,8 +14,8 @@ class Loaded {
   template <class Model, class Work>
   auto use(const Model& model, const backends::Request& request, const backends::Job& job,
            const Work& work) {
-    const backends::GpuVisit visit;
-    const std::unique_lock lock = released([&] {
+    const backends::CudaContextGuard visit;
+    const std::unique_lock lock = without_gil([&] {
       std::unique_lock own(mutex_);
       if (!engine_ || request.name != request_.name || request.precision != request_.precision ||
           request.gpu != request_.gpu || (request.name == "auto" && backend_->name() == "cpu")) {
@@ -24,7 +24,7 @@ class Loaded {
         engine_ = backend_->load(model);
         request_ = request;
       }
-      backends::GpuVisit::enter(*backend_, request.gpu);
+      backends::CudaContextGuard::enter(*backend_, request.gpu);
       return own;
     });
     return work(*engine_, backend_->stream());

@@ -1,5 +1,5 @@
 #include "arrays.h"
-#include "io/som_files.h"
+#include "io/model/som_files.h"
 #include "jobs/map_job.h"
 
 namespace texelnet::python {
@@ -29,8 +29,8 @@ jobs::MapSettings map_settings(const Parameters& parameters) {
 }
 
 /// Each row's unit, and the two errors.
-struct Placing {
-  Placing(const som::Grid& grid, std::span<const som::Match> matches)
+struct BestUnits {
+  BestUnits(const som::Grid& grid, std::span<const som::Match> matches)
       : units(matches.size()), quality(som::quality(grid, matches)) {
     std::ranges::transform(matches, units.begin(), &som::Match::unit);
   }
@@ -57,14 +57,14 @@ nb::tuple train_map(const nb::dict& values, nb::handle array,
   }
   Table table(array);
   som::Map map;
-  Placing placing = released([&] {
+  BestUnits placing = without_gil([&] {
     jobs::MapJob job(settings, table.rows(false), std::move(start));
     som::Backend& backend = table.backend(backend_name, backends::Job::training(job.task));
     backend_name = backend.name();
     Matrix<float> units = backend.make_trainer(job.task)->finish(watching(report));
     const std::vector<som::Match> matches = job.finish(backend, std::move(units));
     map = std::move(job.map);
-    return Placing(map.grid, matches);
+    return BestUnits(map.grid, matches);
   });
   map.inputs.names = columns;
   return nb::make_tuple(std::move(map), backend_name, placing.to_python());
@@ -73,9 +73,9 @@ nb::tuple train_map(const nb::dict& values, nb::handle array,
 nb::tuple place(const som::Map& map, const nb::dict& values, nb::handle array, nb::handle report) {
   const std::string backend = Parameters(values).backend();
   Table table(array);
-  return released([&] {
-           return Placing(map.grid, table.search(map.preparation, map.units, false, backend,
-                                                 watching(report)));
+  return without_gil([&] {
+           return BestUnits(map.grid, table.search(map.preparation, map.units, false, backend,
+                                                   watching(report)));
          })
       .to_python();
 }
@@ -83,7 +83,7 @@ nb::tuple place(const som::Map& map, const nb::dict& values, nb::handle array, n
 nb::object clusters(const som::Map& map, const nb::dict& values) {
   Index count = 0;
   Parameters(values).number("n_clusters", count, 1, map.grid.units());
-  return to_numpy(released([&] { return som::cluster_units(map.grid, map.units, count); }));
+  return to_numpy(without_gil([&] { return som::cluster_units(map.grid, map.units, count); }));
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 #include "backends/backends.h"
 #include "call.h"
 #include "core/strings.h"
-#include "io/files.h"
-#include "io/safetensors.h"
+#include "io/file/files.h"
+#include "io/model/safetensors.h"
 
 namespace texelnet::python {
 namespace {
@@ -30,7 +30,7 @@ void bind(nb::module_& module) {
   nb::register_exception_translator(translate);
   nb::set_leak_warnings(false);  // Models may outlive the interpreter in a user's caches.
   module.attr("version") = TEXELNET_VERSION;
-  module.def("native_seconds", [] { return Released::seconds; });
+  module.def("native_seconds", [] { return GilRelease::seconds; });
   module.def("downloaded_bytes", backends::downloaded_bytes);
   module.def("kind_of", [](const nb::bytes& file) {
     return valid_utf8(io::decode_safetensors({file.c_str(), file.size()}).text("kind"));

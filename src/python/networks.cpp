@@ -1,6 +1,6 @@
 #include <future>
 
-#include "io/model_file.h"
+#include "io/model/model_file.h"
 #include "jobs/network_job.h"
 #include "loaded.h"
 #include "mlp/tiling.h"
@@ -43,8 +43,8 @@ nb::tuple train(const nb::dict& values, nb::handle array, const HostArray<float>
   Table table(array);
   std::string backend_name;
   Index best_epoch = 0;
-  mlp::Network network = released([&] {
-    const som::RowSet& rows = table.rows(true);
+  mlp::Network network = without_gil([&] {
+    const data::RowSet& rows = table.rows(true);
     Matrix<float> wanted = copy_of(view_of(targets));
     const jobs::TableJob job =
         gpu < 0 ? jobs::TableJob(settings, copy_of(rows.own().dense()), std::move(wanted), classify,
@@ -89,7 +89,7 @@ void run(Network& self, const nb::dict& values, nb::handle array, nb::handle out
   self.loaded->use(network, request, job, [&](mlp::RowEngine& engine, void* stream) {
     const auto rows = borrow<const float>(array, stream);
     const auto results = borrow<float>(outputs, nullptr);
-    const Released scope;
+    const GilRelease scope;
     // While a GPU works, the host has time to look at its rows.
     const bool beside = stream != nullptr && rows.size() > 1'000'000;
     std::future<bool> finite =

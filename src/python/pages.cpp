@@ -1,12 +1,12 @@
 #include <nanobind/stl/filesystem.h>
 #include <unistd.h>
 
-#include "books/station.h"
-#include "io/image.h"
-#include "io/model_file.h"
+#include "extract/clean_page.h"
+#include "extract/inference_pool.h"
+#include "io/image/image.h"
+#include "io/model/model_file.h"
 #include "loaded.h"
 #include "mlp/tiling.h"
-#include "text/clean_page.h"
 
 namespace texelnet::python {
 namespace {
@@ -35,13 +35,14 @@ class Extractor {
             bool probability)
       : model_(io::read_image_model(model)), probability_(probability) {
     const auto wanted = precision == "fp16" ? mlp::Precision::fp16 : mlp::Precision::fp32;
-    request_ = books::usual_request({backend, wanted, {}, !precision.empty()}, model_, probability);
+    request_ = extract::with_default_precision({backend, wanted, {}, !precision.empty()}, model_,
+                                               probability);
   }
 
-  /// A forked process has none of the station's threads, and must not wait for them.
+  /// A forked process has none of the pool's threads, and must not wait for them.
   ~Extractor() {
     if (process_ != getpid())
-      static_cast<void>(station_.release());  // NOLINT(bugprone-unused-return-value)
+      static_cast<void>(pool_.release());  // NOLINT(bugprone-unused-return-value)
   }
   Extractor(const Extractor&) = delete;
   Extractor& operator=(const Extractor&) = delete;
@@ -49,11 +50,11 @@ class Extractor {
   nb::object on_host(const HostArray<std::uint8_t>& array, bool grey, nb::handle report) {
     const GreyView page = view_of(array);
     io::require_within_limit(page.columns(), page.rows());
-    text::Extraction result = released([&] {
+    extract::Extraction result = without_gil([&] {
       std::call_once(started_,
-                     [&] { station_ = std::make_unique<books::Station>(model_, request_); });
-      text::Extraction found = station_->extract_watched(page, probability_, watching(report));
-      if (grey) found.mask = text::clean_page(page, found.mask);
+                     [&] { pool_ = std::make_unique<extract::InferencePool>(model_, request_); });
+      extract::Extraction found = pool_->extract_watched(page, probability_, watching(report));
+      if (grey) found.mask = extract::clean_page(page, found.mask);
       return found;
     });
     return probability_ ? to_numpy(std::move(result.probability))
@@ -72,7 +73,7 @@ class Extractor {
         return false;
       const auto marks = borrow<std::uint8_t>(mask, nullptr);
       const auto values = probability_ ? borrow<float>(probability, nullptr) : Array<float>();
-      const Released scope;
+      const GilRelease scope;
       mlp::run_page(engine, model_, view_of(grey),
                     {view_of(marks), probability_ ? view_of(values) : MatrixView<float>()});
       return true;
@@ -85,7 +86,7 @@ class Extractor {
   pid_t process_ = getpid();
   backends::Request request_;
   std::once_flag started_;
-  std::unique_ptr<books::Station> station_;
+  std::unique_ptr<extract::InferencePool> pool_;
   Loaded<mlp::PageEngine> loaded_;
 };
 
@@ -93,10 +94,10 @@ class Extractor {
 
 void bind_pages(nb::module_& module) {
   module.def("read_page", [](const io::Path& path) {
-    return to_numpy(released([&] { return io::read_page(path).grey; }));
+    return to_numpy(without_gil([&] { return io::read_page(path).grey; }));
   });
   module.def("grey_of", [](const Channels& image) {
-    return to_numpy(released([&] { return grey_of(image); }));
+    return to_numpy(without_gil([&] { return grey_of(image); }));
   });
   nb::class_<Extractor>(module, "Extractor")
       .def(nb::init<const io::Path&, const std::string&, const std::string&, bool>())

@@ -1,6 +1,4 @@
 texelnet_module(render
-  SOURCES chart.cpp surface.cpp picture_format.cpp colours.cpp map_pictures.cpp sheets.cpp
-          frame.cpp views.cpp gauges.cpp
   PUBLIC texelnet_gl texelnet_som
   PRIVATE fmt::fmt PkgConfig::leptonica)
 

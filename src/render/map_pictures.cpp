@@ -5,10 +5,10 @@
 #include <glm/common.hpp>
 
 #include "core/error.h"
+#include "data/columns.h"
 #include "render/colours.h"
 #include "render/sheets.h"
 #include "render/surface.h"
-#include "som/columns.h"
 
 namespace texelnet::render {
 namespace {
@@ -182,7 +182,7 @@ std::string draw_codebook(const som::Map& map, PictureFormat format) {
   const Cells cells(map.grid, 1600, std::max(64.0F, 3 * float(vectors.columns())));
   const auto surface = titled_sheet("Units: each bar runs from its column's least to its greatest",
                                     cells, names, format);
-  const std::vector<som::Column> ranges = som::describe_columns(vectors);
+  const std::vector<data::Column> ranges = data::describe_columns(vectors);
   const glm::vec2 box = cells.side() * glm::vec2(0.84F, map.grid.hexagonal ? 0.6F : 0.8F);
   const float bar = box.x / float(vectors.columns());
   for (int unit = 0; unit < map.grid.units(); ++unit) {

@@ -20,8 +20,8 @@ std::ranges::minmax_result<float> tones(Matrix<float> vectors) {
   const std::span values = vectors.values();
   const auto white = values.begin() + vectors.size() / 20;
   std::nth_element(values.begin(), white, values.end());
-  const float usual_peak = peaks[peaks.size() * 9 / 10];
-  const float black = usual_peak > *white ? usual_peak : peaks.back();
+  const float typical_peak = peaks[peaks.size() * 9 / 10];
+  const float black = typical_peak > *white ? typical_peak : peaks.back();
   return {std::abs(*white) < 1e-4F * black ? 0 : *white, black};
 }
 

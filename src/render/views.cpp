@@ -46,7 +46,7 @@ glm::vec2 GridView::shape(Mode mode, int columns) const {
 void GridView::draw(const Area& area, const BufferRows& units, const Look& look) const {
   units.buffer->bind(0);
   units_.bind(1);
-  (look.heights != nullptr ? look.heights : units.buffer)->bind(2);
+  (look.u_matrix != nullptr ? look.u_matrix : units.buffer)->bind(2);
   program_.set("mode", int(look.mode))
       .set("columns", units.stride)
       .set("component", look.component)

@@ -3,9 +3,10 @@
 #include <glm/mat4x4.hpp>
 
 #include "gl/program.h"
-#include "render/frame.h"
+#include "render/render_target.h"
 
-/// Draws pages, maps and graphs into a `Frame`, from textures and buffers that stay on the GPU.
+/// Draws pages, maps and graphs into a `RenderTarget`, from textures and buffers that stay on the
+/// GPU.
 namespace texelnet::render {
 
 /// Rows of floats in a buffer.
@@ -37,13 +38,13 @@ class PictureView {
 
 class GridView {
  public:
-  enum class Mode { heights, component, pictures, bars };
+  enum class Mode { u_matrix, component, pictures, bars };
 
   struct Look {
     Mode mode;
     glm::vec2 range;
     int component = 0;
-    const gl::Buffer* heights = nullptr;
+    const gl::Buffer* u_matrix = nullptr;
   };
 
   /// `units` has the unit of each cell, or -1.

@@ -41,16 +41,16 @@ struct GpuLimits {
 class Backend : public Processor {
  public:
   /// Gives what a search of all units in fp32 would give. `power` is the p of the p-norm.
-  std::vector<Match> search(const Rows& rows, const Matrix<float>& units, float power) {
-    return search_own(HostRows(rows), units, power);
+  std::vector<Match> search(const data::Rows& rows, const Matrix<float>& units, float power) {
+    return search_own(data::HostRows(rows), units, power);
   }
 
   /// The same for this rank's share of a set.
-  virtual std::vector<Match> search_own(const RowSet& rows, const Matrix<float>& units,
+  virtual std::vector<Match> search_own(const data::RowSet& rows, const Matrix<float>& units,
                                         float power) = 0;
 
   /// `rows` lie in the memory of this back end's GPU, and must outlive the set.
-  virtual std::unique_ptr<GpuRows> borrow(MatrixView<const float> /*rows*/) {
+  virtual std::unique_ptr<data::GpuRows> borrow(MatrixView<const float> /*rows*/) {
     throw UsageError("only cuda reads rows on a GPU");
   }
 

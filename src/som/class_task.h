@@ -3,19 +3,20 @@
 #include <cmath>
 
 #include "core/random.h"
-#include "som/row_set.h"
+#include "data/row_set.h"
 
 namespace texelnet::som {
 
 /// Rows or prototypes, class after class.
 struct ByClass {
   Matrix<float> vectors;
-  std::vector<Index> starts{0};     ///< of each class, and then the end
-  const GpuRows* on_gpu = nullptr;  ///< training rows may lie here instead, and `vectors` be empty
+  std::vector<Index> starts{0};  ///< of each class, and then the end
+  const data::GpuRows* on_gpu =
+      nullptr;  ///< training rows may lie here instead, and `vectors` be empty
 
-  Rows rows() const { return on_gpu != nullptr ? on_gpu->own() : vectors; }
+  data::Rows rows() const { return on_gpu != nullptr ? on_gpu->own() : vectors; }
   Matrix<float> pick(std::span<const Index> numbers) const {
-    return on_gpu != nullptr ? on_gpu->pick(numbers) : HostRows(vectors).pick(numbers);
+    return on_gpu != nullptr ? on_gpu->pick(numbers) : data::HostRows(vectors).pick(numbers);
   }
 
   Index classes() const { return std::ssize(starts) - 1; }

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "som/cpu_kernels.h"
+#include "data/row_kernels.h"
 
 namespace texelnet::som {
 namespace {
@@ -22,14 +22,14 @@ std::vector<Index> order_by_class(std::span<const Index> labels, Index classes, 
 
 }  // namespace
 
-ByClass sort_by_class(const Rows& rows, std::span<const Index> labels, Index classes) {
+ByClass sort_by_class(const data::Rows& rows, std::span<const Index> labels, Index classes) {
   require_memory(8.0 * double(rows.rows()) * double(rows.columns()), "the rows in dense form");
   ByClass sorted;
-  sorted.vectors = HostRows(rows).pick(order_by_class(labels, classes, sorted));
+  sorted.vectors = data::HostRows(rows).pick(order_by_class(labels, classes, sorted));
   return sorted;
 }
 
-ByClass sort_by_class(GpuRows& rows, std::span<const Index> labels, Index classes) {
+ByClass sort_by_class(data::GpuRows& rows, std::span<const Index> labels, Index classes) {
   ByClass sorted{.on_gpu = &rows};
   rows.reorder(order_by_class(labels, classes, sorted));
   return sorted;
@@ -60,7 +60,7 @@ Glvq fitted(Glvq rule, const ByClass& rows, const ByClass& prototypes) {
     std::array least{INFINITY, INFINITY};  // of other classes, and of its own
     for (Index unit = 0; unit < prototypes.vectors.rows(); ++unit) {
       float& kept = least.at(std::size_t(prototypes.class_of(unit) == rows.class_of(numbers[i])));
-      kept = std::min(kept, cpu::squared_distance(sample.row(i), prototypes.vectors.row(unit)));
+      kept = std::min(kept, simd::squared_distance(sample.row(i), prototypes.vectors.row(unit)));
     }
     sum += double(least[0]) + least[1];
   }
@@ -69,7 +69,7 @@ Glvq fitted(Glvq rule, const ByClass& rows, const ByClass& prototypes) {
   return rule;
 }
 
-std::vector<Index> classify(Backend& backend, const ByClass& prototypes, const Rows& rows) {
+std::vector<Index> classify(Backend& backend, const ByClass& prototypes, const data::Rows& rows) {
   std::vector<Index> found;
   for (const Match& match : backend.search(rows, prototypes.vectors, euclidean)) {
     found.push_back(prototypes.class_of(match.unit));

@@ -8,7 +8,7 @@ namespace {
 
 class CpuBackend final : public OnCpu<Backend> {
  public:
-  std::vector<Match> search_own(const RowSet& rows, const Matrix<float>& units,
+  std::vector<Match> search_own(const data::RowSet& rows, const Matrix<float>& units,
                                 float power) override {
     return cpu::search(rows.own(), units, power, cpu::Search::Wanted::both_units);
   }

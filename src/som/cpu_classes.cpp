@@ -1,5 +1,5 @@
 #include "core/error.h"
-#include "som/columns.h"
+#include "data/columns.h"
 #include "som/cpu_search.h"
 #include "som/cpu_trainers.h"
 #include "som/flush_to_zero.h"
@@ -9,20 +9,21 @@ namespace {
 
 /// The largest squared distance between two of the rows, from one tile of pairs at a time.
 float squared_diameter(MatrixView<const float> rows) {
-  constexpr Index tile = 2 * block_rows;
-  const std::vector<float> origin = means(describe_columns(rows));
+  constexpr Index tile = 2 * simd::block_rows;
+  const std::vector<float> origin = data::means(data::describe_columns(rows));
   Matrix<float> centred(rows.rows(), rows.columns());
   std::vector<float> lengths(rows.rows());
   for (Index y = 0; y < rows.rows(); ++y)
-    lengths[y] = subtract(rows.row(y), origin, centred.row(y));
+    lengths[y] = simd::subtract(rows.row(y), origin, centred.row(y));
   float largest = 0;
 #pragma omp parallel for schedule(dynamic) reduction(max : largest)
   for (Index left = 0; left < rows.rows(); left += tile) {
     const Index width = std::min(tile, rows.rows() - left);
-    const Panels panels(centred.view().row_range(left, width));
+    const simd::Panels panels(centred.view().row_range(left, width));
     Matrix<float> scores;
-    for (Index top = left; top < rows.rows(); top += block_rows) {
-      panels.score(centred.view().row_range(top, std::min(block_rows, rows.rows() - top)), scores);
+    for (Index top = left; top < rows.rows(); top += simd::block_rows) {
+      panels.score(centred.view().row_range(top, std::min(simd::block_rows, rows.rows() - top)),
+                   scores);
       for (Index y = 0; y < scores.rows(); ++y) {
         const float least = std::ranges::min(scores.row(y).first(width));
         largest = std::max(largest, lengths[top + y] - 2 * least);
@@ -37,7 +38,7 @@ Index count_cover(MatrixView<const float> rows, float threshold, Index cap) {
   std::vector<Index> leaders;
   for (Index y = 0; y < rows.rows() && std::ssize(leaders) <= cap; ++y) {
     const auto covers = [&](Index leader) {
-      return squared_distance(rows.row(y), rows.row(leader)) <= threshold;
+      return simd::squared_distance(rows.row(y), rows.row(leader)) <= threshold;
     };
     if (std::ranges::none_of(leaders, covers)) leaders.push_back(y);
   }
@@ -65,7 +66,7 @@ class PaperTrainer final : public HostTrainer {
           const auto block = rows.row_range(top, std::min(rule_.block, rows.rows() - top));
           find_winners(block, own, matches);
           for (Index y = 0; y < block.rows(); ++y)
-            pull(block.row(y), rate, own.row(matches[y].unit));
+            simd::pull(block.row(y), rate, own.row(matches[y].unit));
         }
       }
     }
@@ -77,7 +78,7 @@ class PaperTrainer final : public HostTrainer {
     for (Index y = 0; y < rows.rows(); ++y) {  // Too few to pay for laying the units out.
       float least = INFINITY;
       for (int unit = 0; unit < units.rows(); ++unit) {
-        const float found = squared_distance(rows.row(y), units.row(unit));
+        const float found = simd::squared_distance(rows.row(y), units.row(unit));
         if (found < least) std::tie(matches[y].unit, least) = std::pair(unit, found);
       }
     }
@@ -107,7 +108,7 @@ class GlvqTrainer final : public HostTrainer {
 
   void learn(const std::vector<Index>& picked, float step) {
     const Matrix<float> batch =
-        Rows(rows_.vectors).gather(std::ssize(picked), [&](Index i) { return picked[i]; });
+        data::Rows(rows_.vectors).gather(std::ssize(picked), [&](Index i) { return picked[i]; });
     Matrix<Match> nearest(rows_.classes(), batch.rows());
 #pragma omp parallel for schedule(dynamic)
     for (Index which = 0; which < rows_.classes(); ++which) {
@@ -125,8 +126,8 @@ class GlvqTrainer final : public HostTrainer {
         return nearest(which, y).distance * nearest(which, y).distance;
       };
       const Glvq::Rates rates = rule_.rates(squared(own), squared(other), step);
-      pull(batch.row(y), rates.own, current().row(starts_[own] + nearest(own, y).unit));
-      pull(batch.row(y), rates.other, current().row(starts_[other] + nearest(other, y).unit));
+      simd::pull(batch.row(y), rates.own, current().row(starts_[own] + nearest(own, y).unit));
+      simd::pull(batch.row(y), rates.other, current().row(starts_[other] + nearest(other, y).unit));
     }
   }
 

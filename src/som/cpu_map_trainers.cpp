@@ -1,7 +1,7 @@
 #include <numeric>
 #include <utility>
 
-#include "som/columns.h"
+#include "data/columns.h"
 #include "som/cpu_search.h"
 #include "som/cpu_trainers.h"
 #include "som/flush_to_zero.h"
@@ -38,18 +38,18 @@ class BatchTrainer final : public HostTrainer {
         origin_(rows_.columns()),
         has_won_(current().rows()) {
     if (rows_.sparse() == nullptr) {
-      const std::vector<Column> columns = task.columns();
-      origin_ = means(columns);
-      missing_ = any_missing(columns, task.all_rows());
+      const std::vector<data::Column> columns = task.columns();
+      origin_ = data::means(columns);
+      missing_ = data::any_missing(columns, task.all_rows());
     }
     totals_.reshape(current().rows(), rows_.columns() + (missing_ ? rows_.columns() : 1));
     sums_.reshape(totals_.rows(), totals_.columns());
   }
 
  private:
-  /// Units that are moved together. The ranks take teams in turn, since those in the middle of the
+  /// Units that are moved together. The ranks take tiles in turn, since those in the middle of the
   /// grid have the most work.
-  static constexpr int team_size = 8;
+  static constexpr int tile_units = 8;
 
   void run(Index first, Index count) override {
     const auto units = int(current().rows());
@@ -64,15 +64,15 @@ class BatchTrainer final : public HostTrainer {
       for (int unit = 0; unit < units; ++unit) round_sums(unit);
       const float radius = options_.radius.at(epoch, steps());
 #pragma omp parallel for schedule(dynamic)
-      for (int team = rank; team < divide_up(units, team_size); team += ranks)
-        move_team(team, radius);
+      for (int tile = rank; tile < divide_up(units, tile_units); tile += ranks)
+        move_tile(tile, radius);
       if (ranks > 1) exchange_units();
     }
   }
 
   void exchange_units() {
     const std::size_t bytes = current().row(0).size_bytes();
-    const auto owner = [&](Index unit) { return unit / team_size % ranks_.count(); };
+    const auto owner = [&](Index unit) { return unit / tile_units % ranks_.count(); };
     std::string own;
     for (Index unit = 0; unit < current().rows(); ++unit) {
       if (owner(unit) == ranks_.rank())
@@ -111,22 +111,22 @@ class BatchTrainer final : public HostTrainer {
   }
 
   void add_row(Index row, std::span<double> sums) const {
-    if (const SparseMatrix* sparse = rows_.sparse()) {
+    if (const data::SparseMatrix* sparse = rows_.sparse()) {
       for (Index i = sparse->starts[row]; i < sparse->starts[row + 1]; ++i) {
         sums[sparse->indices[i]] += sparse->values[i];
       }
     } else {
-      accumulate(rows_.dense().row(row), origin_, sums,
-                 missing_ ? sums.subspan(rows_.columns()) : std::span<double>());
+      simd::accumulate(rows_.dense().row(row), origin_, sums,
+                       missing_ ? sums.subspan(rows_.columns()) : std::span<double>());
     }
   }
 
   /// Neighbours reach nearly the same units. So they go through them together, a few at a time, and
   /// the sums come from the cache.
-  void move_team(int team, float radius) {
-    const int first = team * team_size;
-    const int count = std::min(team_size, int(current().rows()) - first);
-    std::array<std::vector<std::pair<int, float>>, team_size> reached;
+  void move_tile(int tile, float radius) {
+    const int first = tile * tile_units;
+    const int count = std::min(tile_units, int(current().rows()) - first);
+    std::array<std::vector<std::pair<int, float>>, tile_units> reached;
     std::size_t longest = 0;
     for (int i = 0; i < count; ++i) {
       for_each_reached(options_, radius, first + i, [&](int other, float weight) {
@@ -139,7 +139,7 @@ class BatchTrainer final : public HostTrainer {
     for (std::size_t start = 0; start < longest; start += few) {
       for (int i = 0; i < count; ++i) {
         for (std::size_t k = start; k < std::min(start + few, reached[i].size()); ++k) {
-          add_scaled(sums_.row(reached[i][k].first), reached[i][k].second, smooth.row(i));
+          simd::add_scaled(sums_.row(reached[i][k].first), reached[i][k].second, smooth.row(i));
         }
       }
     }
@@ -152,10 +152,10 @@ class BatchTrainer final : public HostTrainer {
       const float weight = smooth[rows_.columns() + (missing_ ? x : 0)];
       if (weight > 0) vector[x] = origin_[x] + smooth[x] / weight;
     }
-    if (options_.spherical) normalise(vector);
+    if (options_.spherical) data::normalise(vector);
   }
 
-  Rows rows_;
+  data::Rows rows_;
   MapOptions options_;
   const Ranks& ranks_;
   std::vector<float> origin_;
@@ -184,19 +184,19 @@ class OnlineTrainer final : public HostTrainer {
     std::vector<float> last = row;
     const auto catch_up = [&](Index unit) {
       if (rates[unit] == 0) return;
-      pull(last, std::exchange(rates[unit], 0), units.row(unit));
-      if (options.spherical) normalise(units.row(unit));
+      simd::pull(last, std::exchange(rates[unit], 0), units.row(unit));
+      if (options.spherical) data::normalise(units.row(unit));
     };
     for (Index step = first; step < first + count; ++step) {
       task_.rows.read(task_.online_row(step), row);
-      if (is_empty(row)) continue;
+      if (data::is_empty(row)) continue;
 #pragma omp parallel if (units.size() > 50'000)
       {
         [[maybe_unused]] const FlushToZero flush;
 #pragma omp for schedule(static) nowait
         for (Index unit = 0; unit < units.rows(); ++unit) {
           catch_up(unit);
-          distances[unit] = squared_distance(row, units.row(unit));
+          distances[unit] = simd::squared_distance(row, units.row(unit));
         }
       }
       const auto winner = int(std::ranges::min_element(distances) - distances.begin());

@@ -3,25 +3,25 @@
 #include <numeric>
 #include <utility>
 
-#include "som/columns.h"
+#include "data/columns.h"
 #include "som/reference.h"
 
 namespace texelnet::som::cpu {
 namespace {
 
 /// The rows that a thread takes at a time.
-constexpr Index rows_at_once = 4 * block_rows;
+constexpr Index rows_at_once = 4 * simd::block_rows;
 
 std::vector<float> mean_of(MatrixView<const float> units) {
   std::vector<float> mean(units.columns());
   for (Index unit = 0; unit < units.rows(); ++unit) {
-    pull(units.row(unit), 1 / float(unit + 1), mean);
+    simd::pull(units.row(unit), 1 / float(unit + 1), mean);
   }
   return mean;
 }
 
 /// Keeps the two nearest of the units that it is offered, in rising order of their numbers.
-class Podium {
+class TopTwo {
  public:
   void offer(int unit, double squared_distance) {
     if (squared_distance < least_) {
@@ -44,7 +44,8 @@ class Podium {
 };
 
 /// A row costs its stored cells times the units. Sums are doubles, since nothing can be centred.
-void search_sparse(const SparseMatrix& rows, const Matrix<float>& units, std::span<Match> matches) {
+void search_sparse(const data::SparseMatrix& rows, const Matrix<float>& units,
+                   std::span<Match> matches) {
   const Matrix<float> by_column = transposed(units.view());
   std::vector<double> lengths(units.rows());
   for (Index unit = 0; unit < units.rows(); ++unit) {
@@ -61,9 +62,9 @@ void search_sparse(const SparseMatrix& rows, const Matrix<float>& units, std::sp
         squares[unit] += cell * (cell - 2.0 * column[unit]);
       }
     }
-    Podium podium;
-    for (int unit = 0; unit < units.rows(); ++unit) podium.offer(unit, squares[unit]);
-    matches[y] = podium.result();
+    TopTwo top_two;
+    for (int unit = 0; unit < units.rows(); ++unit) top_two.offer(unit, squares[unit]);
+    matches[y] = top_two.result();
   }
 }
 
@@ -87,33 +88,33 @@ void Search::match(MatrixView<const float> rows, Wanted wanted, std::span<Match>
   thread_local std::vector<int> close;
   std::array<float, rows_at_once> lengths{};
   // Each block reads all units. Wide ones come from memory, which costs more than the scores do.
-  const Index block = rows.columns() >= 256 ? rows_at_once : block_rows;
+  const Index block = rows.columns() >= 256 ? rows_at_once : simd::block_rows;
   for (Index first = 0; first < rows.rows(); first += block) {
     centred.reshape(std::min(block, rows.rows() - first), rows.columns());
     for (Index y = 0; y < centred.rows(); ++y) {
-      lengths[y] = subtract(rows.row(first + y), origin_, centred.row(y));
+      lengths[y] = simd::subtract(rows.row(first + y), origin_, centred.row(y));
     }
     panels_.score(centred, scores);
     for (Index y = 0; y < centred.rows(); ++y) {
       const std::span row = rows.row(first + y);
-      const float score = greatest(scores.row(y), wanted == Wanted::both_units);
+      const float score = simd::greatest(scores.row(y), wanted == Wanted::both_units);
       if (const float threshold = score - margin(lengths[y], score); std::isfinite(threshold)) {
-        find_at_least(scores.row(y), threshold, close);
+        simd::find_at_least(scores.row(y), threshold, close);
       } else {  // Cells are missing, or there is no second unit.
-        close.resize(is_empty(row) ? 0 : units_.rows());
+        close.resize(data::is_empty(row) ? 0 : units_.rows());
         std::iota(close.begin(), close.end(), 0);
       }
       const bool settled = wanted == Wanted::winner && close.size() == 1;
-      Podium podium;
+      TopTwo top_two;
       for (const int unit : close) {
-        podium.offer(unit, settled ? 0 : squared_distance(row, units_.row(unit)));
+        top_two.offer(unit, settled ? 0 : simd::squared_distance(row, units_.row(unit)));
       }
-      matches[first + y] = podium.result();
+      matches[first + y] = top_two.result();
     }
   }
 }
 
-std::vector<Match> search(const Rows& rows, const Matrix<float>& units, float power,
+std::vector<Match> search(const data::Rows& rows, const Matrix<float>& units, float power,
                           Search::Wanted wanted) {
   if (power != euclidean) return reference::search(rows, units, power);
   std::vector<Match> matches(rows.rows());

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "data/row_kernels.h"
 #include "som/backend.h"
-#include "som/cpu_kernels.h"
 
 namespace texelnet::som::cpu {
 
@@ -22,11 +22,11 @@ class Search {
 
   MatrixView<const float> units_;
   std::vector<float> origin_;
-  Panels panels_;
+  simd::Panels panels_;
 };
 
 /// Any rows, on all threads.
-std::vector<Match> search(const Rows& rows, const Matrix<float>& units, float power,
+std::vector<Match> search(const data::Rows& rows, const Matrix<float>& units, float power,
                           Search::Wanted wanted);
 
 }  // namespace texelnet::som::cpu

@@ -58,7 +58,7 @@ std::vector<Index> majority_classes(const Grid& grid, std::span<const Match> mat
 }
 
 std::vector<float> u_matrix(const Grid& grid, const Matrix<float>& units, float power) {
-  std::vector<float> heights(grid.units());
+  std::vector<float> distances(grid.units());
 #pragma omp parallel for
   for (int unit = 0; unit < grid.units(); ++unit) {
     const std::vector<int> around = grid.neighbours(unit);
@@ -66,9 +66,9 @@ std::vector<float> u_matrix(const Grid& grid, const Matrix<float>& units, float 
     for (const int other : around) {
       sum += reference::distance(units.row(unit), units.row(other), power);
     }
-    heights[unit] = around.empty() ? 0 : float(sum / double(around.size()));
+    distances[unit] = around.empty() ? 0 : float(sum / double(around.size()));
   }
-  return heights;
+  return distances;
 }
 
 }  // namespace texelnet::som

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "data/preparation.h"
 #include "som/backend.h"
-#include "som/preparation.h"
 
 namespace texelnet::som {
 
@@ -11,8 +11,8 @@ namespace texelnet::som {
 struct Map {
   Grid grid;
   Matrix<float> units;  ///< among the prepared rows
-  Preparation preparation;
-  Inputs inputs;
+  data::Preparation preparation;
+  data::Inputs inputs;
   std::vector<Index> hits;          ///< the training rows that each unit won
   std::vector<std::string> labels;  ///< each unit's commonest label, if the rows had any
 

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/processor.h"
-#include "som/columns.h"
-#include "som/principal_axes.h"
+#include "data/columns.h"
+#include "data/principal_axes.h"
 
 namespace texelnet::som {
 
@@ -24,9 +24,9 @@ void require_room(const Grid& grid, Index columns) {
                  fmt::format("a {}x{} map of {} columns", grid.width, grid.height, columns));
 }
 
-Matrix<float> pca_start(const RowSet& rows, const Grid& grid) {
-  const std::vector<float> mean = means(rows.columns());
-  const PrincipalAxes found = principal_axes(rows, 2, 2000);
+Matrix<float> pca_start(const data::RowSet& rows, const Grid& grid) {
+  const std::vector<float> mean = data::means(rows.columns());
+  const data::PrincipalAxes found = data::principal_axes(rows, 2, 2000);
   const auto place = [](int at, int size) { return float(2 * at + 1 - size) * 2 / float(size); };
   Matrix<float> units(grid.units(), rows.width());
   for (int unit = 0; unit < grid.units(); ++unit) {
@@ -41,7 +41,7 @@ Matrix<float> pca_start(const RowSet& rows, const Grid& grid) {
   return units;
 }
 
-Matrix<float> rows_start(const RowSet& rows, Index units, std::uint64_t seed) {
+Matrix<float> rows_start(const data::RowSet& rows, Index units, std::uint64_t seed) {
   std::vector<Index> numbers(units);
   for (Index i = 0; i < units; ++i) numbers[i] = shuffled(i % rows.count(), rows.count(), seed);
   Matrix<float> picked = rows.pick(numbers);

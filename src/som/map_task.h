@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/random.h"
+#include "data/row_set.h"
 #include "som/grid.h"
-#include "som/row_set.h"
 
 namespace texelnet::som {
 
@@ -24,17 +24,17 @@ struct MapOptions {
 
 /// A step is an epoch in batch training, and a row in online training.
 struct MapTask {
-  Rows rows;
+  data::Rows rows;
   Matrix<float> start;
   MapOptions options;
   /// The set that `rows` are the own share of. It is needed for rows on a GPU or on several ranks,
   /// which only batch training takes.
-  const RowSet* set = nullptr;
+  const data::RowSet* set = nullptr;
 
   const Ranks& ranks() const { return set != nullptr ? set->ranks() : Ranks::alone(); }
   Index all_rows() const { return set != nullptr ? set->count() : rows.rows(); }
-  std::vector<Column> columns() const {
-    return set != nullptr ? set->columns() : describe_columns(rows);
+  std::vector<data::Column> columns() const {
+    return set != nullptr ? set->columns() : data::describe_columns(rows);
   }
 
   Index steps() const { return options.epochs * (options.online ? rows.rows() : 1); }
@@ -57,10 +57,10 @@ void require_room(const Grid& grid, Index columns);
 
 /// A sheet through the mean, two deviations each way along the two largest principal components.
 /// The larger runs along the longer side.
-Matrix<float> pca_start(const RowSet& rows, const Grid& grid);
+Matrix<float> pca_start(const data::RowSet& rows, const Grid& grid);
 
 /// Random rows, all different while they last. Missing cells take their column's mean.
-Matrix<float> rows_start(const RowSet& rows, Index units, std::uint64_t seed);
+Matrix<float> rows_start(const data::RowSet& rows, Index units, std::uint64_t seed);
 
 /// Uniform from -0.5 to 0.5, as in somoclu.
 Matrix<float> uniform_start(Index units, Index columns, std::uint64_t seed);

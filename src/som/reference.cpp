@@ -1,6 +1,6 @@
 #include "som/reference.h"
 
-#include "som/columns.h"
+#include "data/columns.h"
 
 namespace texelnet::som::reference {
 namespace {
@@ -11,7 +11,7 @@ Index nearest(std::span<const float> row, const Matrix<float>& units, Allowed al
               float power = euclidean) {
   Index best = -1;
   double least = INFINITY;
-  for (Index unit = 0; unit < units.rows() && !is_empty(row); ++unit) {
+  for (Index unit = 0; unit < units.rows() && !data::is_empty(row); ++unit) {
     if (!allowed(unit)) continue;
     const double found = distance(row, units.row(unit), power);
     if (found < least) std::tie(best, least) = std::pair(unit, found);
@@ -46,7 +46,7 @@ void batch_epoch(const Matrix<float>& rows, const MapOptions& options, float rad
     for (Index x = 0; x < units.columns(); ++x) {
       if (weights[x] > 0) units(unit, x) = float(sums[x] / weights[x]);
     }
-    if (options.spherical) normalise(units.row(unit));
+    if (options.spherical) data::normalise(units.row(unit));
   }
 }
 
@@ -57,7 +57,7 @@ void online_step(std::span<const float> row, const MapOptions& options, float ra
     const double weight =
         options.neighbourhood.at(radius).weight(options.grid.squared_distance(unit, winner));
     pull(row, rate * weight, units.row(unit));
-    if (options.spherical && weight > 0) normalise(units.row(unit));
+    if (options.spherical && weight > 0) data::normalise(units.row(unit));
   }
 }
 
@@ -100,7 +100,7 @@ double distance(std::span<const float> row, std::span<const float> unit, float p
   return power == euclidean ? std::sqrt(sum) : std::pow(sum, 1.0 / power);
 }
 
-std::vector<Match> search(const Rows& rows, const Matrix<float>& units, float power) {
+std::vector<Match> search(const data::Rows& rows, const Matrix<float>& units, float power) {
   std::vector<Match> matches(rows.rows());
 #pragma omp parallel for
   for (Index y = 0; y < rows.rows(); ++y) {
@@ -116,7 +116,8 @@ std::vector<Match> search(const Rows& rows, const Matrix<float>& units, float po
   return matches;
 }
 
-double search_error(const Rows& rows, const Matrix<float>& units, std::span<const Match> found) {
+double search_error(const data::Rows& rows, const Matrix<float>& units,
+                    std::span<const Match> found) {
   const std::vector<Match> wanted = search(rows, units);
   if (found.size() != wanted.size()) return INFINITY;
   double error = 0;
@@ -204,7 +205,7 @@ Matrix<float> train(const ByClass& rows, ByClass prototypes, const Glvq& rule) {
 
 double relative_error(const Matrix<float>& got, const Matrix<float>& wanted) {
   if (got.rows() != wanted.rows() || got.columns() != wanted.columns()) return INFINITY;
-  const std::vector<float> mean = means(describe_columns(wanted));
+  const std::vector<float> mean = data::means(data::describe_columns(wanted));
   double error = 0;
   double size = 0;
   for (Index i = 0; i < wanted.size(); ++i) {

@@ -8,11 +8,13 @@ namespace texelnet::som::reference {
 /// The p-norm of the difference, over the cells of `row` that are there. `power` may be infinite.
 double distance(std::span<const float> row, std::span<const float> unit, float power = euclidean);
 
-std::vector<Match> search(const Rows& rows, const Matrix<float>& units, float power = euclidean);
+std::vector<Match> search(const data::Rows& rows, const Matrix<float>& units,
+                          float power = euclidean);
 
 /// The most by which a found unit is further than the true one, as a share of its distance; for the
 /// second unit too. Infinite if a match is missing or malformed.
-double search_error(const Rows& rows, const Matrix<float>& units, std::span<const Match> found);
+double search_error(const data::Rows& rows, const Matrix<float>& units,
+                    std::span<const Match> found);
 
 /// fp32 cannot order distances that are closer than this share.
 constexpr double search_tolerance = 2e-6;

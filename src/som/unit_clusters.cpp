@@ -2,7 +2,7 @@
 #include <set>
 #include <utility>
 
-#include "som/cpu_kernels.h"
+#include "data/row_kernels.h"
 #include "som/map.h"
 
 namespace texelnet::som {
@@ -25,7 +25,7 @@ class Agglomeration {
     const auto [cost, first, second, size] = offers_.top();
     Cluster& kept = clusters_[first];
     Cluster& gone = clusters_[second];
-    cpu::pull(means_.row(second), float(gone.size) / float(size), means_.row(first));
+    simd::pull(means_.row(second), float(gone.size) / float(size), means_.row(first));
     kept.size = size;
     gone.parent = first;
     for (const int other : std::exchange(gone.adjacent, {})) {
@@ -66,7 +66,7 @@ class Agglomeration {
       const int size = clusters_[cluster].size + clusters_[other].size;
       const float weight =
           float(clusters_[cluster].size) * float(clusters_[other].size) / float(size);
-      offers_.emplace(weight * cpu::squared_distance(means_.row(cluster), means_.row(other)),
+      offers_.emplace(weight * simd::squared_distance(means_.row(cluster), means_.row(other)),
                       std::min(cluster, other), std::max(cluster, other), size);
     }
   }

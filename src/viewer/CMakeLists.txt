@@ -1,8 +1,5 @@
 texelnet_module(viewer
-  SOURCES viewer.cpp window.cpp interface.cpp annotations.cpp camera.cpp coach.cpp
-          training_scene.cpp map_scene.cpp gas_scene.cpp wall_scene.cpp page_scene.cpp
-          hidden_units.cpp
-  PUBLIC texelnet_backends texelnet_io texelnet_render
+  PUBLIC texelnet_extract texelnet_io_cloud texelnet_render
   PRIVATE fmt::fmt glfw OpenMP::OpenMP_CXX PkgConfig::imgui)
 
 texelnet_embed(texelnet_viewer interface_assets.h texelnet::assets "${INTERFACE_FONT}"

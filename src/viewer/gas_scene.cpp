@@ -3,8 +3,8 @@
 
 #include <glm/ext/matrix_transform.hpp>
 
-#include "io/gng_file.h"
-#include "render/gauges.h"
+#include "io/model/gng_file.h"
+#include "render/live_metrics.h"
 #include "viewer/annotations.h"
 #include "viewer/gas_parts.h"
 #include "viewer/training_scene.h"
@@ -17,21 +17,21 @@ constexpr Index most_points = 150'000;
 /// The darkest part of the colour scale would be lost on the ground.
 constexpr float first_share = 0.2F;
 
-class GasLesson final : public Lesson {
+class SteppableGas final : public SteppableTrainer {
  public:
-  GasLesson(gng::Backend& backend, const gl::Sharing& sharing, const GasCourse& course,
-            io::Path output)
-      : course_(course),
+  SteppableGas(gng::Backend& backend, const gl::Sharing& sharing, const GasSceneSetup& setup,
+               io::Path output)
+      : setup_(setup),
         output_(std::move(output)),
-        gas_(backend.make_gas(course.start.rule, course.search, 1)),
-        shared_(sharing.make_buffer(course.start.rule.max_nodes, gng::drawn::columns)) {}
+        gas_(backend.make_gas(setup.start.rule, setup.search, 1)),
+        shared_(sharing.make_buffer(setup.start.rule.max_nodes, gng::drawn::columns)) {}
 
-  render::BufferRows slots() const { return slots_of(shared_->front(), course_.start.rule); }
+  render::BufferRows slots() const { return slots_of(shared_->front(), setup_.start.rule); }
   int nodes() const { return nodes_[0]; }
 
   void restart() override {
-    gas_->load(0, course_.start.graph);
-    gas_->show(0, *course_.points);
+    gas_->load(0, setup_.start.graph);
+    gas_->show(0, *setup_.points);
   }
 
   Index advance(Index steps) override {
@@ -40,7 +40,7 @@ class GasLesson final : public Lesson {
   }
 
   void save() override {
-    io::write_graph(output_, {gas_->graph(0), course_.start.frame, course_.start.rule});
+    io::write_graph(output_, {gas_->graph(0), setup_.start.normalisation, setup_.start.rule});
   }
 
   void publish() override {
@@ -54,7 +54,7 @@ class GasLesson final : public Lesson {
   }
 
  private:
-  GasCourse course_;
+  GasSceneSetup setup_;
   io::Path output_;
   std::unique_ptr<gng::Gas> gas_;
   std::unique_ptr<gl::SharedBuffer> shared_;
@@ -63,23 +63,23 @@ class GasLesson final : public Lesson {
 
 class GasScene final : public TrainingScene {
  public:
-  GasScene(gng::Backend& backend, const gl::Sharing& sharing, const GasCourse& course,
+  GasScene(gng::Backend& backend, const gl::Sharing& sharing, const GasSceneSetup& setup,
            const TrainingOptions& options)
       : TrainingScene(backend, sharing, options,
-                      {fmt::format("Neural gas on {} points", course.points->count()), "signals",
-                       course.signals, course.start.rule.lambda, "RMS error", "sample_rms_error"},
-                      std::make_unique<GasLesson>(backend, sharing, course, options.output)),
-        frame_(course.start.frame),
-        dimensions_(course.points->dimensions),
+                      {fmt::format("Neural gas on {} points", setup.points->count()), "signals",
+                       setup.signals, setup.start.rule.lambda, "RMS error", "sample_rms_error"},
+                      std::make_unique<SteppableGas>(backend, sharing, setup, options.output)),
+        normalisation_(setup.start.normalisation),
+        dimensions_(setup.points->dimensions),
         camera_(options.camera) {
-    const Rows places(course.points->values.view().block({0, 0, 3, course.points->count()}));
-    if (dimensions_ <= 3) gauge_.emplace(places, course.start.rule.max_nodes);
+    const data::Rows places(setup.points->values.view().block({0, 0, 3, setup.points->count()}));
+    if (dimensions_ <= 3) error_pass_.emplace(places, setup.start.rule.max_nodes);
     const Matrix<float> sample = places.gather(std::min(places.rows(), most_points), [&](Index i) {
       return shuffled(i, places.rows(), 0);
     });
     points_.write(sample);
     point_count_ = int(sample.rows());
-    place(column_ranges(sample), course.up);
+    place(column_ranges(sample), setup.up);
   }
 
   bool seek(Index number, Index frames) override {
@@ -89,7 +89,7 @@ class GasScene final : public TrainingScene {
 
   std::map<std::string, double> figures() const override {
     std::map<std::string, double> all = TrainingScene::figures();
-    all["nodes"] = lesson<GasLesson>().nodes();
+    all["nodes"] = trainer<SteppableGas>().nodes();
     return all;
   }
 
@@ -109,12 +109,12 @@ class GasScene final : public TrainingScene {
   }
 
   std::optional<float> measure_error() override {
-    if (!gauge_) return {};
-    return float(frame_.size) * gauge_->measure(lesson<GasLesson>().slots(), 2);
+    if (!error_pass_) return {};
+    return float(normalisation_.size) * error_pass_->measure(trainer<SteppableGas>().slots(), 2);
   }
 
   void show(const Area& whole, const Input& input, bool /*fresh*/) override {
-    const int nodes = lesson<GasLesson>().nodes();
+    const int nodes = trainer<SteppableGas>().nodes();
     say(fmt::format("{} nodes", nodes));
     heading("View");
     ImGui::Checkbox("Points", &shows_points_);
@@ -134,7 +134,8 @@ class GasScene final : public TrainingScene {
     look.colour_column = camera_.flat ? -1 : 2;
     look.range = {std::lerp(depths_.x, depths_.y, -first_share / (1 - first_share)), depths_.y};
     const float spacing = camera_.zoom * area.size.y / std::sqrt(float(nodes));
-    draw_graph(graph_, area, lesson<GasLesson>().slots(), look, std::min(spacing / 4, 0.4F * em()));
+    draw_graph(graph_, area, trainer<SteppableGas>().slots(), look,
+               std::min(spacing / 4, 0.4F * em()));
 
     const glm::vec2 line(area.corner.x + em(), area.end().y + 0.5F * em());
     if (camera_.flat)
@@ -142,13 +143,13 @@ class GasScene final : public TrainingScene {
     swatches(line, {{point_tint, "points        nodes and edges, by z:"}});
     legend({line + glm::vec2(17.5F * em(), 0),
             {std::clamp(area.size.x - 19 * em(), 8 * em(), 16 * em()), em()}},
-           glm::dvec2(depths_) * frame_.size + frame_.origin[2], first_share);
+           glm::dvec2(depths_) * normalisation_.size + normalisation_.origin[2], first_share);
   }
 
-  gng::Frame frame_;
+  gng::Normalisation normalisation_;
   int dimensions_;
   Camera camera_;
-  std::optional<render::ErrorGauge> gauge_;
+  std::optional<render::QuantisationErrorPass> error_pass_;
   render::GraphView graph_;
   gl::Buffer points_;
   int point_count_ = 0;
@@ -161,8 +162,8 @@ class GasScene final : public TrainingScene {
 }  // namespace
 
 std::unique_ptr<Scene> make_gas_scene(gng::Backend& backend, const gl::Sharing& sharing,
-                                      const GasCourse& course, const TrainingOptions& options) {
-  return std::make_unique<GasScene>(backend, sharing, course, options);
+                                      const GasSceneSetup& setup, const TrainingOptions& options) {
+  return std::make_unique<GasScene>(backend, sharing, setup, options);
 }
 
 }  // namespace texelnet::viewer

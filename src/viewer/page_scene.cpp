@@ -4,7 +4,7 @@
 #include <glm/common.hpp>
 
 #include "gl/context.h"
-#include "io/image.h"
+#include "io/image/image.h"
 #include "render/views.h"
 #include "viewer/annotations.h"
 #include "viewer/hidden_units.h"

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "io/files.h"
-#include "render/frame.h"
+#include "io/file/files.h"
+#include "render/render_target.h"
 
 namespace texelnet::viewer {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "backends/backends.h"
-#include "io/clouds.h"
+#include "data/preparation.h"
+#include "io/cloud/clouds.h"
 #include "som/class_task.h"
-#include "som/preparation.h"
 #include "viewer/camera.h"
 
 /// The scenes that there are. The back end, the sharing and the data must outlive each.
@@ -18,9 +18,9 @@ struct TrainingOptions {
 };
 
 /// A map, or the prototypes of a classifier.
-struct MapCourse {
-  Rows rows;  ///< prepared
-  const som::Preparation* preparation = nullptr;
+struct MapSceneSetup {
+  data::Rows rows;  ///< prepared
+  const data::Preparation* preparation = nullptr;
   std::vector<std::string> column_names;
 
   som::Grid grid;                               ///< of a map
@@ -38,9 +38,9 @@ struct MapCourse {
 
 /// Its views are "u-matrix", "components", "prototypes" and "data".
 std::unique_ptr<Scene> make_map_scene(Processor& backend, const gl::Sharing& sharing,
-                                      MapCourse course, const TrainingOptions& options);
+                                      MapSceneSetup setup, const TrainingOptions& options);
 
-struct GasCourse {
+struct GasSceneSetup {
   const gng::Points* points = nullptr;
   gng::Model start;
   gng::Search search = gng::Search::indexed;
@@ -49,9 +49,9 @@ struct GasCourse {
 };
 
 std::unique_ptr<Scene> make_gas_scene(gng::Backend& backend, const gl::Sharing& sharing,
-                                      const GasCourse& course, const TrainingOptions& options);
+                                      const GasSceneSetup& setup, const TrainingOptions& options);
 
-struct WallCourse {
+struct StreamsSceneSetup {
   std::vector<std::string> inputs;
   io::CloudOptions cloud;
   gng::Rule rule;
@@ -60,8 +60,9 @@ struct WallCourse {
 };
 
 /// With several streams, each model's name gets its stream's number.
-std::unique_ptr<Scene> make_wall_scene(gng::Backend& backend, const gl::Sharing& sharing,
-                                       const WallCourse& course, const TrainingOptions& options);
+std::unique_ptr<Scene> make_streams_scene(gng::Backend& backend, const gl::Sharing& sharing,
+                                          const StreamsSceneSetup& setup,
+                                          const TrainingOptions& options);
 
 struct PageOptions {
   std::vector<io::Path> pages;

@@ -20,46 +20,47 @@ std::string short_number(double value) {
 }  // namespace
 
 TrainingScene::TrainingScene(const Processor& backend, const gl::Sharing& sharing,
-                             TrainingOptions options, Course course, std::unique_ptr<Lesson> lesson)
+                             TrainingOptions options, TrainingSummary setup,
+                             std::unique_ptr<SteppableTrainer> trainer)
     : options_(std::move(options)),
-      course_(std::move(course)),
+      setup_(std::move(setup)),
       device_(fmt::format("{}: {}", backend.name(), backend.device().name)),
       route_(sharing.detour().empty() ? "drawn from shared buffers" : "drawn from uploads"),
-      lesson_(std::move(lesson)),
-      coach_(*lesson_, course_.steps) {
-  coach_.limit(options_.speed);
+      steppable_(std::move(trainer)),
+      training_thread_(*steppable_, setup_.steps) {
+  training_thread_.limit(options_.speed);
 }
 
 void TrainingScene::play() {
-  coach_.wait();
+  training_thread_.wait();
   update();
-  coach_.pause(options_.paused);
+  training_thread_.pause(options_.paused);
 }
 
 bool TrainingScene::seek(Index number, Index frames) {
   if (number == frames || status_.finished) return false;
   // Most happens early, so the first frames are closer together.
   const double share = frames > 1 ? std::pow(double(number) / double(frames - 1), 2) : 1;
-  const Index goal = course_.steps > 0 ? Index(share * double(course_.steps)) : number + 1;
-  coach_.step(goal - std::exchange(ordered_, goal));
-  coach_.wait();
+  const Index goal = setup_.steps > 0 ? Index(share * double(setup_.steps)) : number + 1;
+  training_thread_.step(goal - std::exchange(ordered_, goal));
+  training_thread_.wait();
   update();
-  return course_.steps > 0 || status_.steps == goal;
+  return setup_.steps > 0 || status_.steps == goal;
 }
 
 void TrainingScene::advance(Index steps) {
-  if (course_.steps > 0) steps = std::min(steps, course_.steps);
+  if (setup_.steps > 0) steps = std::min(steps, setup_.steps);
   for (Index i = 0, done = 0; !status_.finished && (i == 0 || done < steps); ++i) {
-    const Index goal = course_.steps > 0 ? steps * i * i / (first_errors * first_errors) : i;
-    coach_.step(goal - std::exchange(done, goal));
-    coach_.wait();
+    const Index goal = setup_.steps > 0 ? steps * i * i / (first_errors * first_errors) : i;
+    training_thread_.step(goal - std::exchange(done, goal));
+    training_thread_.wait();
     update();
   }
 }
 
 void TrainingScene::update() {
-  const bool idle = !coach_.is_busy();
-  if (coach_.take(status_)) is_stale_ = flipped_ = true;
+  const bool idle = !training_thread_.is_busy();
+  if (training_thread_.take(status_)) is_stale_ = flipped_ = true;
   if (status_.run == 0) return;
   if (std::exchange(measured_run_, status_.run) != status_.run) errors_.clear();
   if (is_stale_ && (idle || errors_.empty() || since_measured_.seconds() > measuring_period)) {
@@ -77,12 +78,12 @@ void TrainingScene::update() {
 }
 
 void TrainingScene::control(const Input& input) {
-  if (button(coach_.is_paused() ? "Run###run" : "Pause###run", input, ' '))
-    coach_.pause(!coach_.is_paused());
+  if (button(training_thread_.is_paused() ? "Run###run" : "Pause###run", input, ' '))
+    training_thread_.pause(!training_thread_.is_paused());
   ImGui::SameLine();
-  if (button("Step", input, '.')) coach_.step(course_.stride);
+  if (button("Step", input, '.')) training_thread_.step(setup_.stride);
   ImGui::SameLine();
-  if (button("Reset", input, 'r')) coach_.restart();
+  if (button("Reset", input, 'r')) training_thread_.restart();
   ImGui::SameLine();
   if (button("Save", input, 's')) {
     try {
@@ -92,7 +93,7 @@ void TrainingScene::control(const Input& input) {
       message_ = error.what();
     }
   }
-  const float fastest = course_.stride > 1 ? 1e7F : 1000;
+  const float fastest = setup_.stride > 1 ? 1e7F : 1000;
   float speed = options_.speed > 0 ? std::min(float(options_.speed), fastest) : fastest;
   const std::string words = options_.speed > 0
                                 ? fmt::format("at most {} a second", short_number(options_.speed))
@@ -101,7 +102,7 @@ void TrainingScene::control(const Input& input) {
   if (ImGui::SliderFloat("##speed", &speed, 1, fastest, words.c_str(),
                          ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_NoRoundToFormat |
                              ImGuiSliderFlags_NoInput)) {
-    coach_.limit(options_.speed = speed < fastest ? speed : 0);
+    training_thread_.limit(options_.speed = speed < fastest ? speed : 0);
   }
 }
 
@@ -111,31 +112,32 @@ void TrainingScene::prepare(const Input& input) {
 }
 
 void TrainingScene::draw(const Area& area, const Input& input) {
-  heading(course_.title);
+  heading(setup_.title);
   hint(device_ + "; " + route_);
   if (status_.run == 0) return;
   say(status());
   hint(fmt::format("{} {} a second",
                    short_number(double(status_.steps) / std::max(status_.seconds, 1e-9)),
-                   course_.unit));
+                   setup_.unit));
   show(area, input, std::exchange(flipped_, false));
-  curve(course_.error_name, errors_, course_.unit, float(std::max(course_.steps, status_.steps)));
+  curve(setup_.error_name, errors_, setup_.unit, float(std::max(setup_.steps, status_.steps)));
   heading("Keys");
   hint("space pauses, full stop steps, R resets, S saves, P takes a picture, F fits the view");
   say(message_);
 }
 
 std::string TrainingScene::status() const {
-  return fmt::format("{} {}, {}", status_.steps, course_.unit,
-                     status_.finished                                       ? "finished"
-                     : coach_.is_busy() || is_stale_ || !coach_.is_paused() ? "training"
-                                                                            : "paused");
+  return fmt::format("{} {}, {}", status_.steps, setup_.unit,
+                     status_.finished ? "finished"
+                     : training_thread_.is_busy() || is_stale_ || !training_thread_.is_paused()
+                         ? "training"
+                         : "paused");
 }
 
 std::map<std::string, double> TrainingScene::figures() const {
   std::map<std::string, double> all{{"steps", status_.steps},
                                     {"training_seconds", status_.seconds}};
-  if (!errors_.empty()) all[course_.error_key] = errors_.back().y;
+  if (!errors_.empty()) all[setup_.error_key] = errors_.back().y;
   return all;
 }
 

@@ -6,8 +6,8 @@
 
 #include "core/error.h"
 #include "core/strings.h"
-#include "io/image.h"
-#include "io/video.h"
+#include "io/image/image.h"
+#include "io/image/video.h"
 #include "viewer/annotations.h"
 
 namespace texelnet::viewer {

@@ -32,7 +32,7 @@ class Viewer {
   glm::ivec2 size_;
   std::unique_ptr<Window> window_;
   std::shared_ptr<gl::Context> context_;
-  render::Frame frame_;
+  render::RenderTarget frame_;
   Interface interface_;
   std::string message_;
 };

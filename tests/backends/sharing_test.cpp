@@ -2,7 +2,7 @@
 
 #include "gl/context.h"
 #include "gng/drawn.h"
-#include "render/gauges.h"
+#include "render/live_metrics.h"
 #include "som/map.h"
 #include "som/reference.h"
 #include "support/clouds.h"
@@ -166,14 +166,14 @@ TEST_CASE_TEMPLATE("the shaders' U-matrix and error match the reference", P, tes
     const Matrix<float> units = test::make_rows(grid.units(), 19, 7);
     gl::Buffer buffer;
     buffer.write(units);
-    render::Heights heights(grid);
-    heights.measure({&buffer, grid.units(), 19});
+    render::UMatrixPass u_matrix(grid);
+    u_matrix.measure({&buffer, grid.units(), 19});
     const std::vector<float> expected = som::u_matrix(grid, units);
-    const Matrix<float> found = read_back(heights.values(), 1, grid.units());
+    const Matrix<float> found = read_back(u_matrix.values(), 1, grid.units());
     for (int unit = 0; unit < grid.units(); ++unit)
       CHECK_LE(std::abs(found(0, unit) - expected[unit]), 1e-5);
-    CHECK_EQ(heights.range().y, std::ranges::max(found.values()));
-    CHECK_EQ(heights.range().x, std::ranges::min(found.values()));
+    CHECK_EQ(u_matrix.range().y, std::ranges::max(found.values()));
+    CHECK_EQ(u_matrix.range().x, std::ranges::min(found.values()));
 
     Matrix<float> rows = test::make_rows(77, 19);
     rows(3, 4) = NAN;
@@ -186,10 +186,10 @@ TEST_CASE_TEMPLATE("the shaders' U-matrix and error match the reference", P, tes
       }
       sum += least;
     }
-    CHECK_LE(
-        std::abs(render::ErrorGauge(rows, grid.units()).measure({&buffer, grid.units(), 19}, 1) -
-                 sum / 77),
-        1e-5);
+    CHECK_LE(std::abs(render::QuantisationErrorPass(rows, grid.units())
+                          .measure({&buffer, grid.units(), 19}, 1) -
+                      sum / 77),
+             1e-5);
   }
 }
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "io/image.h"
+#include "io/image/image.h"
 #include "support/networks.h"
 #include "support/program.h"
 

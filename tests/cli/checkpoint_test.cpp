@@ -1,4 +1,4 @@
-#include "io/npy.h"
+#include "io/table/npy.h"
 #include "support/networks.h"
 #include "support/program.h"
 

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "io/bundled.h"
-#include "io/image.h"
-#include "io/model_file.h"
-#include "io/table.h"
+#include "io/file/bundled.h"
+#include "io/image/image.h"
+#include "io/model/model_file.h"
+#include "io/table/table_file.h"
 #include "mlp/reference.h"
 #include "support/networks.h"
 #include "support/program.h"

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "io/clouds.h"
-#include "io/gng_file.h"
-#include "io/image.h"
-#include "io/table.h"
+#include "io/cloud/clouds.h"
+#include "io/image/image.h"
+#include "io/model/gng_file.h"
+#include "io/table/table_file.h"
 #include "support/networks.h"
 #include "support/program.h"
 
@@ -83,7 +83,7 @@ TEST_CASE_TEMPLATE("tracking writes a graph and figures for each frame, past a b
   CHECK_EQ(outcome.status, 1);
   test::check_mentions(outcome.err, "broken/2.png");
   CHECK_EQ(nlohmann::json::parse(outcome.out).at("frames"), 7);
-  const io::Table figures = io::read_table(folder / "out/good/frames.csv");
+  const data::Table figures = io::read_table(folder / "out/good/frames.csv");
   CHECK_EQ(figures.values(1, figures.column("points")), 0);
   CHECK_GT(figures.values(2, figures.column("on_foreground")), 0.8);
   CHECK_GT(io::read_cloud(folder / "out/good/000002.ply", {}).points(0, 0), 20);

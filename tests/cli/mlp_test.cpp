@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "io/bundled.h"
-#include "io/image.h"
-#include "io/table.h"
+#include "io/file/bundled.h"
+#include "io/image/image.h"
+#include "io/table/table_file.h"
 #include "support/networks.h"
 #include "support/program.h"
 
@@ -39,8 +39,8 @@ TEST_CASE_TEMPLATE("a classifier is trained, described and run", P, TRAINING_PAT
            "2-64-64-2");
 
   REQUIRE_EQ(run_program(folder, "mlp run m data.csv -o out.csv").status, 0);
-  const io::Table data = io::read_table(folder / "data.csv");
-  const io::Table out = io::read_table(folder / "out.csv");
+  const data::Table data = io::read_table(folder / "data.csv");
+  const data::Table out = io::read_table(folder / "out.csv");
   Index right = 0;
   for (Index row = 0; row < 600; ++row)
     right += Index(out.label(row, out.column("class")) == data.label(row, 3));

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include "core/strings.h"
-#include "io/bundled.h"
-#include "io/image.h"
-#include "io/npy.h"
-#include "io/som_files.h"
+#include "io/file/bundled.h"
+#include "io/image/image.h"
+#include "io/model/som_files.h"
+#include "io/table/npy.h"
 #include "support/maps.h"
 #include "support/program.h"
 

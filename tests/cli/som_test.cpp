@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "io/csv.h"
-#include "io/image.h"
-#include "io/samples.h"
-#include "io/som_files.h"
+#include "io/image/image.h"
+#include "io/model/som_files.h"
+#include "io/table/csv.h"
+#include "io/table/samples.h"
 #include "som/reference.h"
 #include "support/maps.h"
 #include "support/program.h"
@@ -46,7 +46,7 @@ TEST_CASE("a map keeps its scaling, and gives new rows their unit, label and clu
   CHECK_EQ(trained.at("quantization_error"), mapped.at("quantization_error"));
   CHECK_LT(trained.at("quantization_error").get<double>(), 0.3);
   CHECK_LT(trained.at("topographic_error").get<double>(), 0.2);
-  const io::Table all = io::read_table(folder / "all.csv");
+  const data::Table all = io::read_table(folder / "all.csv");
   for (Index y = 0; y < 60; ++y) {
     CHECK_EQ(all.text(y, all.column("id")), fmt::format("r{}", y));
     CHECK_EQ(all.text(y, all.column("label")), y % 2 == 0 ? "'=even" : "<ödd>");

@@ -1,7 +1,7 @@
 // Files that earlier releases wrote. They are never written again: each must open for good.
 
-#include "io/model_file.h"
-#include "io/table.h"
+#include "io/model/model_file.h"
+#include "io/table/table_file.h"
 #include "mlp/reference.h"
 #include "support/program.h"
 
@@ -11,7 +11,7 @@ TEST_CASE("a model and a checkpoint of format version 1 open") {
   const test::Scratch folder;
   copy(test::source_folder() / "tests/fixtures/stored", folder.path());
   REQUIRE_EQ(test::run_program(folder, "mlp run mlp-1.safetensors xor.csv -o out.csv").status, 0);
-  const io::Table out = io::read_table(folder / "out.csv");
+  const data::Table out = io::read_table(folder / "out.csv");
   for (Index row = 0; row < 4; ++row) CHECK_EQ(out.label(row, 0), row % 3 == 0 ? "low" : "high");
 
   const test::Outcome resumed = test::run_program(
@@ -38,7 +38,7 @@ TEST_CASE("a map and a classifier of format version 1 open") {
   const auto mapped =
       test::run_program(folder, "som map som-1.safetensors xor.csv -o out.csv --json").json();
   CHECK_EQ(mapped.at("quantization_error"), 0);
-  const io::Table out = io::read_table(folder / "out.csv");
+  const data::Table out = io::read_table(folder / "out.csv");
   for (Index row = 0; row < 4; ++row) {
     CHECK_EQ(out.label(row, out.column("label")), row % 3 == 0 ? "low" : "high");
   }

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "io/image.h"
-#include "io/table.h"
-#include "io/video.h"
+#include "io/image/image.h"
+#include "io/image/video.h"
+#include "io/table/table_file.h"
 #include "render/colours.h"
 #include "support/networks.h"
 #include "support/program.h"

@@ -9,7 +9,7 @@ using test::make_points;
 using test::shaped;
 
 Graph grow(Backend& backend, const Points& points, int nodes, bool batch, const Goal& goal = {}) {
-  const Rule rule{.max_nodes = nodes, .lambda = 200, .beta = Rule::usual_beta(nodes)};
+  const Rule rule{.max_nodes = nodes, .lambda = 200, .beta = Rule::default_beta(nodes)};
   const Graph start = first_graph(points, 0);
   Graph graph = batch ? fit_batch(backend, points, start, rule, goal)
                       : fit(backend, points, start, rule, Search::indexed, goal);
@@ -118,7 +118,7 @@ TEST_CASE_TEMPLATE("batch mode gives the CPU's graph, with each node near the me
 TEST_CASE_TEMPLATE("streams that end, break or are empty do not disturb the others", P,
                    TRAINING_PATHS) {
   const Rule rule{
-      .max_nodes = 100, .lambda = 20, .beta = Rule::usual_beta(100), .utility_ratio = 3};
+      .max_nodes = 100, .lambda = 20, .beta = Rule::default_beta(100), .utility_ratio = 3};
   const OpenBackend open = [] { return backends::open_gng(P::request().name); };
   std::array streams{Jumps(0, false), Jumps(6, false), Jumps(3, true), Jumps(6, false),
                      Jumps(1, false)};

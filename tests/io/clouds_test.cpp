@@ -1,6 +1,6 @@
-#include "io/clouds.h"
+#include "io/cloud/clouds.h"
 
-#include "io/numbers.h"
+#include "io/file/numbers.h"
 #include "support/files.h"
 
 namespace texelnet::io {

@@ -1,8 +1,8 @@
-#include "io/foreign_models.h"
+#include "io/model/foreign_models.h"
 
-#include "io/onnx.h"
-#include "io/sequential.h"
-#include "io/table.h"
+#include "io/model/onnx.h"
+#include "io/model/sequential.h"
+#include "io/table/table_file.h"
 #include "mlp/reference.h"
 #include "support/files.h"
 #include "support/networks.h"

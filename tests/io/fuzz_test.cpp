@@ -5,16 +5,16 @@
 
 #include <cstring>
 
-#include "io/arrays.h"
-#include "io/checkpoint_file.h"
-#include "io/clouds.h"
-#include "io/foreign_models.h"
-#include "io/gng_file.h"
-#include "io/map_checkpoint.h"
-#include "io/npy.h"
-#include "io/safetensors.h"
-#include "io/samples.h"
-#include "io/som_files.h"
+#include "io/cloud/clouds.h"
+#include "io/model/checkpoint_file.h"
+#include "io/model/foreign_models.h"
+#include "io/model/gng_file.h"
+#include "io/model/map_checkpoint.h"
+#include "io/model/safetensors.h"
+#include "io/model/som_files.h"
+#include "io/table/arrays.h"
+#include "io/table/npy.h"
+#include "io/table/samples.h"
 #include "support/files.h"
 #include "support/networks.h"
 

@@ -1,10 +1,10 @@
-#include "io/image.h"
+#include "io/image/image.h"
 
-#include "io/document.h"
-#include "io/image_folders.h"
+#include "extract/score.h"
+#include "io/image/document.h"
+#include "io/image/image_folders.h"
 #include "support/files.h"
 #include "support/networks.h"
-#include "text/score.h"
 
 namespace texelnet::io {
 namespace {
@@ -31,7 +31,7 @@ TEST_CASE("masks and grey images keep their pixels and resolution") {
   const test::Scratch folder;
   const GreyImage grey = test::make_noise(37, 21);
   GreyImage mask = grey;
-  for (std::uint8_t& tone : mask.values()) tone = text::is_text(tone) ? 0 : 255;
+  for (std::uint8_t& tone : mask.values()) tone = extract::is_text(tone) ? 0 : 255;
   for (const std::string name : {"a.png", "a.TIF", "a.bmp", "a.pbm", "a.pgm"}) {
     INFO(name);
     write_mask(folder / name, mask, {300, 200});
@@ -86,12 +86,12 @@ TEST_CASE("pages find their truth by name") {
 
 TEST_CASE("files as scanners save them give the same page [data]") {
   const GreyImage plain = variant("phototest.tif");
-  CHECK_GT(text::score(variant("made-phototest-exif6.jpg"), plain).f_measure, 99);
-  CHECK_GT(text::score(variant("made-phototest-text-in-alpha.png"), plain).f_measure, 99);
+  CHECK_GT(extract::score(variant("made-phototest-exif6.jpg"), plain).f_measure, 99);
+  CHECK_GT(extract::score(variant("made-phototest-text-in-alpha.png"), plain).f_measure, 99);
   CHECK((variant("test16.png") == variant("test16.tif")));
   for (const char* name : {"baiona_cmyk.jpg", "baiona_colormapped.png", "baiona_alpha.png"}) {
     INFO(std::string(name));
-    CHECK_GT(text::score(variant(name), variant("baiona_gray.png")).f_measure, 80);
+    CHECK_GT(extract::score(variant(name), variant("baiona_gray.png")).f_measure, 80);
   }
   check_mentions(error_of([] { variant("made-multipage-g4.tif"); }), "3 pages");
   for (const char* name : {"made-multipage-g4.tif", "made-multipage-mixed.tif", "gray-alpha.tif",

@@ -1,7 +1,7 @@
-#include "io/model_file.h"
+#include "io/model/model_file.h"
 
-#include "io/checkpoint_file.h"
-#include "io/safetensors.h"
+#include "io/model/checkpoint_file.h"
+#include "io/model/safetensors.h"
 #include "mlp/cpu_backend.h"
 #include "support/files.h"
 #include "support/networks.h"

@@ -1,4 +1,4 @@
-#include "io/samples.h"
+#include "io/table/samples.h"
 
 #include <zlib.h>
 
@@ -16,7 +16,7 @@ Samples read_text(std::string_view text, const SampleOptions& options = {}) {
   return read_samples(folder.write("data", text), options);
 }
 
-Matrix<float> values_of(const Samples& samples) { return Rows(samples.rows).to_dense(); }
+Matrix<float> values_of(const Samples& samples) { return data::Rows(samples.rows).to_dense(); }
 
 void check_refused(std::string_view text, std::string_view cause) {
   test::check_mentions(test::error_of([&] { read_text(text); }), cause);
@@ -85,7 +85,7 @@ TEST_CASE("a model finds its columns by name, and keeps its libsvm base") {
   CHECK(read_text("0:1 2:1\n").inputs.from_zero);
   CHECK((values_of(read_samples(folder.write("x.svm", "1:5\n"), {}, {{}, true}, 3)) ==
          test::matrix_of({{0, 5, 0}})));
-  CHECK(Rows(read_text("1:1\n374998:1\n").rows).sparse() != nullptr);
+  CHECK(data::Rows(read_text("1:1\n374998:1\n").rows).sparse() != nullptr);
 }
 
 TEST_CASE("bad samples get their line and column") {
@@ -107,7 +107,7 @@ TEST_CASE("somoclu's three sample files hold the same rows [data]") {
   CHECK((values_of(read_samples(folder / "rgbs.lrn", {})) == plain));
   CHECK((values_of(read_samples(folder / "rgbs.svm", {})) == plain));
   const Samples heart = read_samples(folder / "../libsvm/heart_scale", {});
-  CHECK_EQ(Rows(heart.rows).columns(), 13);
+  CHECK_EQ(data::Rows(heart.rows).columns(), 13);
   CHECK_EQ(heart.labels.at(0), "1");
 }
 

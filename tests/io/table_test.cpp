@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "io/csv.h"
-#include "io/npy.h"
-#include "io/table_examples.h"
+#include "io/table/csv.h"
+#include "io/table/npy.h"
+#include "io/table/table_examples.h"
 #include "support/files.h"
 #include "support/networks.h"
 
@@ -18,7 +18,7 @@ Values values_of(const Matrix<float>& matrix) {
 }
 
 Values numbers_of(std::string_view text) {
-  const Table table = decode_csv(text);
+  const data::Table table = decode_csv(text);
   return values_of(table.numbers(table.columns_except({})));
 }
 
@@ -87,7 +87,7 @@ TEST_CASE("npy files of any type and order are read") {
 }
 
 TEST_CASE("targets become classes or numbers") {
-  const Table table = decode_csv("x,kind,y\n1,Oak,0.5\n2,ash,1.5\n3,OAK,2\n");
+  const data::Table table = decode_csv("x,kind,y\n1,Oak,0.5\n2,ash,1.5\n3,OAK,2\n");
   const TableExamples classes = table_examples(table, nullptr, {.targets = {"KIND"}});
   CHECK((classes.names == Names{{"x", "y"}, {}, {"ash", "Oak"}}));
   CHECK((values_of(classes.targets) == Values{0, 1, 1, 0, 0, 1}));
@@ -97,10 +97,10 @@ TEST_CASE("targets become classes or numbers") {
   check_mentions(error_of([&] { table_examples(table, nullptr, {}); }),
                  "column 2 (\"kind\") holds text");
 
-  const Table labels = decode_csv("tree\nred oak\nash\nash\n");
+  const data::Table labels = decode_csv("tree\nred oak\nash\nash\n");
   CHECK((table_examples(table, &labels, {.ignored = {"kind"}}).names.classes ==
          std::vector<std::string>{"ash", "red oak"}));
-  const Table too_few = decode_csv("1\n2\n");
+  const data::Table too_few = decode_csv("1\n2\n");
   check_mentions(error_of([&] { table_examples(table, &too_few, {.ignored = {"kind"}}); }),
                  "has 2 rows");
 }

@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "io/image.h"
+#include "io/image/image.h"
 #include "support/networks.h"
 #include "support/program.h"
 

@@ -1,8 +1,8 @@
 // One suite for pages on all back ends.
 
-#include "io/bundled.h"
-#include "io/image.h"
-#include "io/model_file.h"
+#include "io/file/bundled.h"
+#include "io/image/image.h"
+#include "io/model/model_file.h"
 #include "mlp/tiling.h"
 #include "support/files.h"
 #include "support/networks.h"

@@ -1,7 +1,7 @@
 #include "som/map.h"
 
-#include "som/columns.h"
-#include "som/principal_axes.h"
+#include "data/columns.h"
+#include "data/principal_axes.h"
 #include "som/reference.h"
 #include "support/maps.h"
 
@@ -50,8 +50,8 @@ TEST_CASE("a PCA start is a sheet through the mean, along the two largest compon
   const Matrix<float> noise = make_rows(400, 3);
   const Matrix<float> rows = test::changed(
       noise, [&](float v, Index y, Index x) { return 100 + (x < 2 ? 9 * noise(y, 0) : v); });
-  const Matrix<float> units = pca_start(HostRows(rows), {3, 5});
-  const std::vector<Column> columns = describe_columns(rows);
+  const Matrix<float> units = pca_start(data::HostRows(rows), {3, 5});
+  const std::vector<data::Column> columns = data::describe_columns(rows);
   for (Index x = 0; x < 3; ++x) CHECK_EQ(units(7, x), Approx(columns[x].mean));
   const auto step = [&](Index unit, Index x) { return units(unit, x) - units(7, x); };
   CHECK_EQ(step(10, 0), Approx(0.8 * columns[0].deviation).epsilon(0.01));  // down the longer side
@@ -62,7 +62,7 @@ TEST_CASE("a PCA start is a sheet through the mean, along the two largest compon
 
 TEST_CASE("fewer rows than columns have as many axes as their rank") {
   const Matrix<float> rows = make_rows(2, 50);
-  const PrincipalAxes found = principal_axes(HostRows(rows), 2, 100);
+  const data::PrincipalAxes found = data::principal_axes(data::HostRows(rows), 2, 100);
   CHECK_EQ(2 * found.deviations[0], Approx(reference::distance(rows.row(0), rows.row(1))));
   CHECK_LT(found.deviations[1], 1e-6);
 }
@@ -82,26 +82,27 @@ TEST_CASE("a preparation does to new rows what it did to its own, and can be und
   const Matrix<float> rows = test::changed(make_rows(60, 4), [](float v, Index, Index x) {
     return x == 3 ? 7 : 50 + v * float(1 + 20 * x);
   });
-  AnyMatrix fitted = rows;
-  AnyMatrix applied = rows;
-  const Preparation steps =
-      Preparation::fit(fitted, {.scaling = Scaling::standard, .components = 3});
+  data::AnyMatrix fitted = rows;
+  data::AnyMatrix applied = rows;
+  const data::Preparation steps =
+      data::Preparation::fit(fitted, {.scaling = data::Scaling::standard, .components = 3});
   steps.apply(applied);
   CHECK((std::get<0>(applied) == std::get<0>(fitted)));
   double variance = 0;
-  for (const Column& column : describe_columns(fitted))
+  for (const data::Column& column : data::describe_columns(fitted))
     variance += column.deviation * column.deviation;
   CHECK_EQ(variance, Approx(3));
   CHECK_LT(reference::relative_error(steps.restore(std::get<0>(fitted)), rows), 1e-5);
 }
 
 TEST_CASE("scaled sparse rows stay sparse, with the distances of their dense form") {
-  AnyMatrix sparse = test::sparse_of(make_rows(40, 6), 0.5F);
-  AnyMatrix dense = Rows(sparse).to_dense();
-  for (AnyMatrix* data : {&sparse, &dense}) Preparation::fit(*data, {.scaling = Scaling::standard});
-  REQUIRE(Rows(sparse).sparse() != nullptr);
-  const auto gap = [](const AnyMatrix& data) {
-    const Matrix<float> rows = Rows(data).to_dense();
+  data::AnyMatrix sparse = test::sparse_of(make_rows(40, 6), 0.5F);
+  data::AnyMatrix dense = data::Rows(sparse).to_dense();
+  for (data::AnyMatrix* data : {&sparse, &dense})
+    data::Preparation::fit(*data, {.scaling = data::Scaling::standard});
+  REQUIRE(data::Rows(sparse).sparse() != nullptr);
+  const auto gap = [](const data::AnyMatrix& data) {
+    const Matrix<float> rows = data::Rows(data).to_dense();
     return reference::distance(rows.row(0), rows.row(1));
   };
   CHECK_EQ(gap(sparse), Approx(gap(dense)));
@@ -110,8 +111,8 @@ TEST_CASE("scaled sparse rows stay sparse, with the distances of their dense for
 TEST_CASE("deskewing stands a slanted stroke upright in the middle") {
   Matrix<float> pictures(2, 25);
   for (Index i = 0; i < 5; ++i) pictures(0, 6 * i) = 1;
-  AnyMatrix data = pictures;
-  Preparation::fit(data, {.picture_width = 5, .deskew = true});
+  data::AnyMatrix data = pictures;
+  data::Preparation::fit(data, {.picture_width = 5, .deskew = true});
   for (Index i = 0; i < 25; ++i) {
     CHECK_EQ(std::get<0>(data)(0, i), Approx(i % 5 == 2 ? 1 : 0));
     CHECK_EQ(std::get<0>(data)(1, i), 0);

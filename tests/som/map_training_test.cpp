@@ -10,7 +10,7 @@ namespace {
 
 using test::make_rows;
 
-MapTask task_for(const Rows& rows, Grid grid, Index epochs = 3) {
+MapTask task_for(const data::Rows& rows, Grid grid, Index epochs = 3) {
   return {rows,
           make_rows(grid.units(), rows.columns(), 7),
           {.grid = grid, .radius = {default_radius(grid), 1}, .epochs = epochs}};
@@ -54,14 +54,14 @@ TEST_CASE_TEMPLATE("training follows the reference on every grid and neighbourho
 TEST_CASE_TEMPLATE("training follows the reference for wide, sparse, holed and cosine rows", P,
                    TRAINING_PATHS) {
   const Matrix<float> wide = make_rows(150, 203);
-  const SparseMatrix sparse = test::sparse_of(wide, 0.8F);
+  const data::SparseMatrix sparse = test::sparse_of(wide, 0.8F);
   const Matrix<float> holed = test::with_holes(make_rows(150, 9));
   const Matrix<float> narrow_holed = test::with_holes(make_rows(150, 3));
-  AnyMatrix on_sphere = make_rows(150, 6);
-  Preparation::fit(on_sphere, {.unit_length = true});
+  data::AnyMatrix on_sphere = make_rows(150, 6);
+  data::Preparation::fit(on_sphere, {.unit_length = true});
   for (const bool online : {false, true}) {
-    for (const Rows& rows :
-         {Rows(wide), Rows(sparse), Rows(holed), Rows(narrow_holed), Rows(on_sphere)}) {
+    for (const data::Rows& rows : {data::Rows(wide), data::Rows(sparse), data::Rows(holed),
+                                   data::Rows(narrow_holed), data::Rows(on_sphere)}) {
       MapTask task = task_for(rows, {17, 16}, online ? 1 : 2);
       task.options.online = online;
       task.options.spherical = rows.columns() == 6;
@@ -89,14 +89,14 @@ TEST_CASE_TEMPLATE("data near 1e6 trains as well as fp32 can hold it", P, TRAINI
 TEST_CASE_TEMPLATE("odd shapes train to finite units", P, TRAINING_PATHS) {
   const Matrix<float> one = test::matrix_of({{2}});
   const Matrix<float> few = make_rows(4, 3);
-  const Matrix<float> copies = Rows(few).gather(30, [](Index) { return 0; });
-  for (const Rows rows : {Rows(one), Rows(few), Rows(copies)}) {
+  const Matrix<float> copies = data::Rows(few).gather(30, [](Index) { return 0; });
+  for (const data::Rows rows : {data::Rows(one), data::Rows(few), data::Rows(copies)}) {
     for (const Grid grid : {Grid{1, 1}, Grid{1, 9, true}, Grid{9, 1, false, true}, Grid{6, 6}}) {
       for (const bool online : {false, true}) {
         MapTask task = task_for(rows, grid, 1);
         task.options.online = online;
         check_training<P>(task);
-        task.start = pca_start(HostRows(rows), grid);
+        task.start = pca_start(data::HostRows(rows), grid);
         const Matrix<float> units = test::som_backends<P>()[0]->make_trainer(task)->finish();
         CHECK(std::ranges::all_of(units.values(), [](float v) { return std::isfinite(v); }));
       }
@@ -131,7 +131,7 @@ TEST_CASE("a map is the same on any number of threads") {
     for (const int count : {1, 2}) {
       omp_set_num_threads(count);
       MapTask task = task_for(rows, {16, 16}, 2);
-      task.start = pca_start(HostRows(rows), task.options.grid);
+      task.start = pca_start(data::HostRows(rows), task.options.grid);
       task.options.online = online;
       runs.push_back(make_cpu_backend()->make_trainer(task)->finish());
     }

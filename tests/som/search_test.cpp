@@ -11,7 +11,7 @@ using test::changed;
 using test::make_rows;
 
 template <class P>
-void check_search(const Rows& rows, const Matrix<float>& units) {
+void check_search(const data::Rows& rows, const Matrix<float>& units) {
   for (const auto& backend : test::som_backends<P>()) {
     INFO(rows.rows(), " x ", rows.columns(), " against ", units.rows());
     CHECK_LE(reference::search_error(rows, units, backend->search(rows, units, euclidean)),
@@ -67,7 +67,7 @@ TEST_CASE_TEMPLATE("of equal units the first wins, at distance 0 even when offse
                    TRAINING_PATHS) {
   const Matrix<float> rows =
       changed(make_rows(3, 5), [](float v, Index, Index) { return v + 1e4F; });
-  const Matrix<float> units = Rows(rows).gather(2000, [](Index i) { return i % 3; });
+  const Matrix<float> units = data::Rows(rows).gather(2000, [](Index i) { return i % 3; });
   for (const auto& backend : test::som_backends<P>()) {
     const std::vector<Match> matches = backend->search(rows, units, euclidean);
     for (int row = 0; row < 3; ++row) {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "io/files.h"
+#include "io/file/files.h"
 
 namespace texelnet::test {
 

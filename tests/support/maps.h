@@ -42,8 +42,8 @@ inline Matrix<float> with_holes(Matrix<float> values) {
 }
 
 /// Keeps the cells above `threshold`.
-inline SparseMatrix sparse_of(const Matrix<float>& values, float threshold) {
-  SparseMatrix sparse{values.columns()};
+inline data::SparseMatrix sparse_of(const Matrix<float>& values, float threshold) {
+  data::SparseMatrix sparse{values.columns()};
   for (Index y = 0; y < values.rows(); ++y) {
     for (int x = 0; x < values.columns(); ++x) {
       if (values(y, x) <= threshold) continue;

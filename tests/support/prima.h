@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "io/image.h"
+#include "io/image/image.h"
 #include "support/files.h"
 
 /// PRImA's magazine page, whose regions are known.

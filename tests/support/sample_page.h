@@ -1,8 +1,8 @@
 #pragma once
 
-#include "io/bundled.h"
-#include "io/image.h"
-#include "io/model_file.h"
+#include "io/file/bundled.h"
+#include "io/image/image.h"
+#include "io/model/model_file.h"
 #include "mlp/reference.h"
 
 namespace texelnet::test {

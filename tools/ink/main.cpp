@@ -6,17 +6,17 @@
 
 #include "../corpus.h"
 #include "backends/backends.h"
-#include "io/image_folders.h"
-#include "io/model_file.h"
+#include "io/image/image_folders.h"
+#include "io/model/model_file.h"
 #include "training.h"
 
 namespace texelnet::ink {
 namespace {
 
-using text::KnownPage;
+using pages::LabelledPage;
 
-std::vector<KnownPage> read_scans(const io::Path& folder, const std::string& held_out) {
-  std::vector<KnownPage> scans;
+std::vector<LabelledPage> read_scans(const io::Path& folder, const std::string& held_out) {
+  std::vector<LabelledPage> scans;
   for (const io::ImagePair& pair : io::pair_images(folder, folder)) {
     if (!held_out.empty() && pair.image.filename().string().starts_with(held_out)) continue;
     auto [grey, strokes] = io::read_pair(pair);
@@ -27,40 +27,40 @@ std::vector<KnownPage> read_scans(const io::Path& folder, const std::string& hel
 }
 
 /// A third get no more wear.
-KnownPage vary(const KnownPage& scan, GreyView other_strokes, Random& random) {
-  KnownPage page = text::cropped(scan, {896, 640}, random);
-  if (random.chance(0.67F)) text::wear(page, other_strokes, random);
-  if (random.chance(0.03F)) text::invert(page);
+LabelledPage vary(const LabelledPage& scan, GreyView other_strokes, Random& random) {
+  LabelledPage page = pages::cropped(scan, {896, 640}, random);
+  if (random.chance(0.67F)) pages::wear(page, other_strokes, random);
+  if (random.chance(0.03F)) pages::invert(page);
   return page;
 }
 
 /// Two tones lose pale text, and that on mid-tone panels. Such a page would teach nonsense.
-bool keeps_text(const KnownPage& page) {
+bool keeps_text(const LabelledPage& page) {
   Index strokes = 0;
   Index lost = 0;
   for (Index i = 0; i < page.grey.size(); ++i) {
     const bool is_stroke = page.strokes.values()[i] == 0;
     const std::uint8_t zones = page.zones.values()[i];
-    const bool is_ink = (page.grey.values()[i] == 0) == ((zones & text::Zone::reversed) == 0);
+    const bool is_ink = (page.grey.values()[i] == 0) == ((zones & pages::Zone::reversed) == 0);
     strokes += Index(is_stroke);
-    lost += Index((zones & text::Zone::paragraph) != 0 && is_stroke != is_ink);
+    lost += Index((zones & pages::Zone::paragraph) != 0 && is_stroke != is_ink);
   }
   return lost < strokes / 4;
 }
 
-KnownPage invent(text::Corpus& corpus, GreyView other_strokes, Random& random) {
+LabelledPage invent(pages::Corpus& corpus, GreyView other_strokes, Random& random) {
   const glm::ivec2 size = random.chance(0.3F) ? glm::ivec2(1536, 1152) : glm::ivec2(768, 832);
-  KnownPage page =
-      KnownPage::of(text::generate_page(corpus, size, random.bits(), text::Style::any()));
+  LabelledPage page =
+      LabelledPage::of(pages::generate_page(corpus, size, random.bits(), pages::Style::any()));
   if (random.chance(0.04F)) {  // On its side.
     for (GreyImage* image : {&page.grey, &page.strokes, &page.zones})
       *image = transposed(image->view());
   }
-  if (KnownPage screened = page; random.chance(0.2F)) {
-    text::screen(screened, random);
+  if (LabelledPage screened = page; random.chance(0.2F)) {
+    pages::screen(screened, random);
     if (keeps_text(screened)) return screened;
   } else if (random.chance(0.4F)) {
-    text::wear(page, random.chance(0.5F) ? GreyImage(page.strokes) : other_strokes, random);
+    pages::wear(page, random.chance(0.5F) ? GreyImage(page.strokes) : other_strokes, random);
   }
   return page;
 }
@@ -89,11 +89,11 @@ int run(int argc, char** argv) {
   app.add_option("--seed", seed);
   CLI11_PARSE(app, argc, argv);
 
-  const std::vector<KnownPage> scans = read_scans(scans_folder, held_out);
-  std::vector<KnownPage> pages(generated + variants * scans.size());
+  const std::vector<LabelledPage> scans = read_scans(scans_folder, held_out);
+  std::vector<LabelledPage> pages(generated + variants * scans.size());
 #pragma omp parallel
   {
-    text::Corpus corpus = files.read();  // A font serves one thread.
+    pages::Corpus corpus = files.read();  // A font serves one thread.
 #pragma omp for schedule(dynamic)
     for (Index i = 0; i < std::ssize(pages); ++i) {
       Random random(seed, i);

@@ -9,17 +9,17 @@
 namespace texelnet::ink {
 namespace {
 
-struct Course {
+struct Schedule {
   Index samples, epochs;
   float weight_decay;
 };
-constexpr std::array<Course, 4> courses{{{16'000'000, 16, 0.08F},
-                                         {8'000'000, 24, 0.03F},
-                                         {6'000'000, 24, 0.03F},
-                                         {20'000'000, 14, 0.1F}}};
+constexpr std::array<Schedule, 4> schedules{{{16'000'000, 16, 0.08F},
+                                             {8'000'000, 24, 0.03F},
+                                             {6'000'000, 24, 0.03F},
+                                             {20'000'000, 14, 0.1F}}};
 
 /// The share of a cell's pixels of which `truth` holds.
-float share(const text::KnownPage& page, Truth truth, int level, int x, int y) {
+float share(const pages::LabelledPage& page, Truth truth, int level, int x, int y) {
   const int side = 1 << level;
   int count = 0;
   for (int i = 0; i < side * side; ++i) {
@@ -27,12 +27,12 @@ float share(const text::KnownPage& page, Truth truth, int level, int x, int y) {
       return image.clamped(y * side + i / side, x * side + i % side);
     };
     const bool stroke = at(page.strokes) == 0;
-    const bool reversed = (at(page.zones) & text::Zone::reversed) != 0;
+    const bool reversed = (at(page.zones) & pages::Zone::reversed) != 0;
     switch (truth) {
       case Truth::stroke: count += int(stroke); break;
       case Truth::dark_stroke: count += int(stroke && !reversed); break;
       case Truth::light_stroke: count += int(stroke && reversed); break;
-      case Truth::picture: count += int((at(page.zones) & text::Zone::picture) != 0); break;
+      case Truth::picture: count += int((at(page.zones) & pages::Zone::picture) != 0); break;
       case Truth::reversed: count += int(reversed); break;
     }
   }
@@ -57,12 +57,12 @@ float interest(const Recipe& recipe, int number, const mlp::cpu::Planes& planes,
 }
 
 mlp::Dataset sample(const Recipe& recipe, int number, const mlp::Stage& stage,
-                    std::span<const text::KnownPage> pages, std::uint64_t seed) {
+                    std::span<const pages::LabelledPage> pages, std::uint64_t seed) {
   const mlp::Preprocessing& whole = recipe.preprocessing;
   const bool is_last = number == std::ssize(whole.stages);
   const int level = is_last ? 0 : whole.planes[whole.stage_starts()[number]].level;
   const std::vector<Truth>& truths = recipe.truths[number];
-  const Index each = courses.at(number).samples / std::ssize(pages);
+  const Index each = schedules.at(number).samples / std::ssize(pages);
   const Index rows = each * std::ssize(pages);
   mlp::Dataset data{{rows, stage.network.inputs()}, {rows, stage.network.outputs()}};
 #pragma omp parallel
@@ -91,7 +91,7 @@ mlp::Dataset sample(const Recipe& recipe, int number, const mlp::Stage& stage,
 }  // namespace
 
 void train_network(mlp::Backend& backend, Recipe& recipe, int number,
-                   std::span<const text::KnownPage> pages, float effort, std::uint64_t seed) {
+                   std::span<const pages::LabelledPage> pages, float effort, std::uint64_t seed) {
   std::vector<mlp::Stage>& stages = recipe.preprocessing.stages;
   mlp::Stage& stage = number < std::ssize(stages) ? stages[number] : recipe.last;
   const Stopwatch watch;
@@ -101,10 +101,10 @@ void train_network(mlp::Backend& backend, Recipe& recipe, int number,
   const mlp::TrainingTask task{
       stage.network,
       data.training(),
-      {.epochs = std::lround(std::ceil(effort * float(courses.at(number).epochs))),
+      {.epochs = std::lround(std::ceil(effort * float(schedules.at(number).epochs))),
        .batch_size = 2048,
        .learning_rate = 0.004F,
-       .weight_decay = courses.at(number).weight_decay,
+       .weight_decay = schedules.at(number).weight_decay,
        .seed = seed}};
   const mlp::Network trained =
       task.network.with_parameters(mlp::train(backend, task, {}).best_parameters);

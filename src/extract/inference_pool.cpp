@@ -1,0 +1,122 @@
+#include "extract/inference_pool.h"
+
+namespace texelnet::extract {
+namespace {
+
+constexpr Index cuda_engines = 3, pages_an_engine = 8;
+
+/// Larger pages get one engine, whose planes then fill much of a small card.
+constexpr Index largest_shared_page = 20'000'000;
+
+}  // namespace
+
+backends::Request with_default_precision(backends::Request request, const mlp::ImageModel& model,
+                                         bool keeps_probability) {
+  if (request.name == "auto" && !request.precision_was_named && !model.is_plain() &&
+      !keeps_probability) {
+    request.precision = mlp::Precision::fp16;
+  }
+  return request;
+}
+
+InferencePool::InferencePool(mlp::ImageModel model, backends::Request request, Index pages,
+                             Index pixels)
+    : model_(std::move(model)),
+      thread_(&InferencePool::start, this, std::move(request), pages, pixels) {}
+
+InferencePool::~InferencePool() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  requested_.notify_all();
+  thread_.join();
+}
+
+void InferencePool::start(backends::Request request, Index pages, Index pixels) {
+  set_cpu_threads(cpu_threads_);
+  std::unique_ptr<mlp::Backend> backend;
+  std::optional<Extractor> extractor;
+  try {
+    backend = backends::open(request, backends::Job::pages(model_, pixels));
+    extractor.emplace(*backend, model_);
+    starting_.set_value(
+        {backend->name(), extractor->method(), backend->precision(), backend->device()});
+  } catch (...) {
+    return starting_.set_exception(std::current_exception());
+  }
+  request.name = backend->name();
+  const bool shares = request.name == "cuda" && pixels / pages < largest_shared_page;
+  std::vector<std::future<void>> others(shares ? std::min(pages / pages_an_engine, cuda_engines - 1)
+                                               : 0);
+  for (std::future<void>& other : others) {
+    // If one of these cannot start, the first does its share.
+    other = std::async(std::launch::async, [&] {
+      const std::unique_ptr<mlp::Backend> own = backends::open(request);
+      Extractor own_extractor(*own, model_);
+      serve(own_extractor);
+    });
+  }
+  serve(*extractor);
+}
+
+void InferencePool::serve(Extractor& extractor) {
+  std::unique_lock lock(mutex_);
+  while (requested_.wait(lock, [&] { return closing_ || !requests_.empty(); }),
+         !requests_.empty()) {
+    InferenceRequest request = std::move(requests_.front());
+    requests_.pop_front();
+    if (busy_engines_++ == 0) since_idle_ = {};
+    lock.unlock();
+    request(extractor);
+    lock.lock();
+    if (--busy_engines_ == 0) busy_seconds_ += since_idle_.seconds();
+    method_ = extractor.method();
+    idle_.notify_all();
+  }
+}
+
+void InferencePool::wait() const { std::shared_future(started_).get(); }
+
+InferencePool::Description InferencePool::description() {
+  Description found = started_.get();
+  std::unique_lock lock(mutex_);
+  idle_.wait(lock, [&] { return busy_engines_ == 0; });
+  found.busy_seconds = busy_seconds_;
+  if (!method_.empty()) found.method = method_;
+  return found;
+}
+
+Extraction InferencePool::extract_watched(GreyView page, bool keep_probability,
+                                          const Progress& progress) {
+  wait();
+  std::atomic<Index> done = 0;
+  std::atomic<Index> tiles = 1;
+  std::atomic<bool> stopped = false;
+  InferenceRequest request([&](Extractor& extractor) {
+    return extractor.extract(page, keep_probability, [&](Index count, Index total) {
+      if (stopped) throw Error("stopped");
+      tiles = total;
+      done = count;
+    });
+  });
+  std::future<Extraction> result = request.get_future();
+  {
+    const std::scoped_lock lock(mutex_);
+    requests_.push_back(std::move(request));
+  }
+  requested_.notify_one();
+  try {
+    while (progress &&
+           result.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+      progress(done, tiles);
+    }
+  } catch (...) {
+    stopped = true;
+    result.wait();
+    throw;
+  }
+  return result.get();
+}
+
+}  // namespace texelnet::extract

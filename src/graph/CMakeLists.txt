@@ -1,0 +1,3 @@
+texelnet_module(graph
+  PUBLIC texelnet_core
+  PRIVATE fmt::fmt OpenMP::OpenMP_CXX PkgConfig::highway)

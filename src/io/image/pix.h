@@ -1,0 +1,29 @@
+#pragma once
+
+#include <leptonica/allheaders.h>
+
+#include <memory>
+
+#include "io/image/image.h"
+
+/// Leptonica's images, for the readers of this folder.
+namespace texelnet::io {
+
+struct DestroyPix {
+  void operator()(PIX* pix) const { pixDestroy(&pix); }
+};
+using Pix = std::unique_ptr<PIX, DestroyPix>;
+
+inline Pix own(PIX* pix) {
+  if (pix == nullptr) throw std::bad_alloc();
+  return Pix(pix);
+}
+
+inline l_uint32* line(const Pix& pix, Index y) {
+  return pixGetData(pix.get()) + y * pixGetWpl(pix.get());
+}
+
+/// `orientation` is the code of EXIF and TIFF. A null image is one that could not be decoded.
+Page page_of(Pix pix, int orientation, Colours colours);
+
+}  // namespace texelnet::io

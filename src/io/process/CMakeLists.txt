@@ -1,0 +1,3 @@
+texelnet_module(io/process
+  PUBLIC texelnet_core
+  PRIVATE fmt::fmt)

@@ -1,0 +1,47 @@
+#include "io/table/labels.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <map>
+
+#include "core/strings.h"
+#include "io/table/csv.h"
+
+namespace texelnet::io {
+
+Classes::Classes(std::span<const std::string> labels) {
+  const auto key = [](const std::string& label) {
+    const float value = parse_number(label).value_or(INFINITY);
+    return std::pair(std::isfinite(value) ? value : INFINITY, lower_case(label));
+  };
+  std::map<std::pair<float, std::string>, Index> found;  // to its first row, and then its number
+  for (Index row = 0; row < std::ssize(labels); ++row) {
+    if (!labels[row].empty()) found.emplace(key(labels[row]), row);
+  }
+  for (auto& [label, number] : found) {
+    names.push_back(labels[number]);
+    number = std::ssize(names) - 1;
+  }
+  for (const std::string& label : labels)
+    of_rows.push_back(label.empty() ? -1 : found.at(key(label)));
+}
+
+void Classes::require_classifier(const Path& source) const {
+  constexpr std::size_t most = 1000;
+  if (names.size() >= 2 && names.size() <= most) return;
+  throw FileError(source, fmt::format("a classifier needs 2 to {} classes, and the labels have {}",
+                                      most, names.size()));
+}
+
+Index first_label_row(const data::Table& labels, const Path& data, Index rows) {
+  const bool only_words = std::ranges::all_of(labels.columns, &data::Table::Column::is_text);
+  if (only_words && labels.rows() == rows + 1) return 1;
+  if (labels.rows() != rows) {
+    throw FileError(labels.source,
+                    fmt::format("has {} rows, but {} has {}", labels.rows(), data.string(), rows));
+  }
+  return 0;
+}
+
+}  // namespace texelnet::io

@@ -1,0 +1,3 @@
+texelnet_module(pages
+  PUBLIC texelnet_core glm::glm
+  PRIVATE Freetype::Freetype)
