@@ -37,8 +37,8 @@ TEST_CASE("tensors have the names and the layout of nn.Sequential") {
 }
 
 TEST_CASE("a damaged model names its cause") {
-  check_mentions(error_after([](auto& f) { f.metadata["format_version"] = "3"; }),
-                 "version 3 needs a newer");
+  check_mentions(error_after([](auto& f) { f.metadata["format_version"] = "4"; }),
+                 "version 4 needs a newer");
   check_mentions(error_after([](auto& f) { f.metadata["kind"] = "som"; }), "\"som\"");
   check_mentions(error_after([](auto& f) { f.metadata["activations"] = "gelu,relu"; }), "\"gelu\"");
   check_mentions(error_after([](auto& f) { f.metadata["activations"] = "relu"; }), "4 tensors");

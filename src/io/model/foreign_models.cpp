@@ -6,10 +6,10 @@
 
 namespace texelnet::io {
 
-MlpModel import_model(const Path& path, std::string_view activations) {
+AnyModel import_any_model(const Path& path, std::string_view activations) {
   const std::vector<mlp::Activation> given = mlp::parse_activations_option(activations);
-  MlpModel model = with_file_context(path, [&] {
-    if (is_bundled_model(path)) return read_model(path);
+  AnyModel model = with_file_context(path, [&]() -> AnyModel {
+    if (is_bundled_model(path)) return read_any_model(path);
     const std::string bytes = read_file(path);
     if (bytes.starts_with("PK\3\4")) {
       throw Error(
@@ -17,13 +17,20 @@ MlpModel import_model(const Path& path, std::string_view activations) {
     }
     if (!looks_like_safetensors(bytes)) return decode_onnx(bytes, path.parent_path());
     const Safetensors file = decode_safetensors(bytes);
-    return file.metadata.contains("kind") ? decode_model(bytes)
-                                          : MlpModel(decode_sequential(file, given));
+    if (file.metadata.contains("kind")) return decode_any_model(bytes);
+    return MlpModel(decode_sequential(file, given));
   });
-  if (!given.empty() && given != mlp::parse_activations(model.network.activations())) {
-    throw FileError(path, "the file has activations of its own: " + model.network.activations());
+  if (given.empty()) return model;
+  const auto* layers = std::get_if<MlpModel>(&model);
+  if (layers == nullptr) throw FileError(path, "the file has activations of its own");
+  if (given != mlp::parse_activations(layers->network.activations())) {
+    throw FileError(path, "the file has activations of its own: " + layers->network.activations());
   }
   return model;
+}
+
+MlpModel import_model(const Path& path, std::string_view activations) {
+  return with_file_context(path, [&] { return layers_of(import_any_model(path, activations)); });
 }
 
 }  // namespace texelnet::io

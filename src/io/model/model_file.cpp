@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "core/strings.h"
 #include "io/file/bundled.h"
+#include "io/model/graph_file.h"
 #include "io/model/metadata.h"
 
 namespace texelnet::io {
@@ -102,11 +103,7 @@ std::span<const mlp::Stage> stages_of(const MlpModel& model) {
   return model.image->preprocessing().stages;
 }
 
-}  // namespace
-
-MlpModel decode_model(std::string_view bytes) {
-  const Safetensors file = decode_safetensors(bytes);
-  file.require_kind("mlp", mlp_format_version);
+MlpModel decode_layers(const Safetensors& file) {
   const mlp::Network network = decode_network(file, "");
   std::size_t layers = 0;
   for (const auto& [key, value] : file.metadata) {
@@ -126,10 +123,26 @@ MlpModel decode_model(std::string_view bytes) {
   return model;
 }
 
+}  // namespace
+
+MlpModel layers_of(AnyModel model) {
+  if (auto* layers = std::get_if<MlpModel>(&model)) return std::move(*layers);
+  throw Error("the model is a graph of passes, and only plain layers will do here");
+}
+
+AnyModel decode_any_model(std::string_view bytes) {
+  const Safetensors file = decode_safetensors(bytes);
+  file.require_kind("mlp", mlp_format_version);
+  if (file.metadata.contains("passes")) return decode_graph_model(file);
+  return decode_layers(file);
+}
+
+MlpModel decode_model(std::string_view bytes) { return layers_of(decode_any_model(bytes)); }
+
 std::map<std::string, std::string> model_metadata(const MlpModel& model) {
   Safetensors file;
   // What needs nothing of version 2 stays open to earlier releases.
-  file.set_kind("mlp", model.image && !model.image->is_plain() ? mlp_format_version : 1);
+  file.set_kind("mlp", model.image && !model.image->is_plain() ? 2 : 1);
   file.metadata["activations"] = model.network.activations();
   encode_names(file, "inputs", model.names.inputs);
   encode_names(file, "outputs", model.names.outputs);
@@ -160,13 +173,21 @@ std::string encode_model(const MlpModel& model) {
   return encode_safetensors(file);
 }
 
+std::string encode_model(const mlp::GraphModel& model) {
+  return encode_safetensors(encode_graph_model(model));
+}
+
 bool is_bundled_model(const Path& name) { return !bundled_model(name.native()).empty(); }
 
-MlpModel read_model(const Path& name) {
+AnyModel read_any_model(const Path& name) {
   return with_file_context(name, [&] {
-    return is_bundled_model(name) ? decode_model(bundled_model(name.native()))
-                                  : decode_model(read_file(name));
+    return is_bundled_model(name) ? decode_any_model(bundled_model(name.native()))
+                                  : decode_any_model(read_file(name));
   });
+}
+
+MlpModel read_model(const Path& name) {
+  return with_file_context(name, [&] { return layers_of(read_any_model(name)); });
 }
 
 mlp::ImageModel read_image_model(const Path& name) {
@@ -176,5 +197,9 @@ mlp::ImageModel read_image_model(const Path& name) {
 }
 
 void write_model(const Path& path, const MlpModel& model) { write_file(path, encode_model(model)); }
+
+void write_model(const Path& path, const mlp::GraphModel& model) {
+  write_file(path, encode_model(model));
+}
 
 }  // namespace texelnet::io
