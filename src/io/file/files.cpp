@@ -1,6 +1,8 @@
 #include "io/file/files.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -9,6 +11,7 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <tuple>
 
 #include "core/error.h"
 #include "core/strings.h"
@@ -25,6 +28,18 @@ Path folder_of(const Path& path) { return path.has_parent_path() ? path.parent_p
 
 FileError cannot_write(const Path& path, int code) {
   return {path, fmt::format("cannot be written: {}", std::strerror(code))};
+}
+
+/// Where a chain of symbolic links ends, whether or not a file is there yet.
+Path link_target(const Path& path) {
+  constexpr int most_links = 40;
+  Path target = path;
+  std::error_code unreadable;
+  for (int links = 0; is_symlink(target, unreadable); ++links) {
+    if (links == most_links) throw cannot_write(path, ELOOP);
+    target = folder_of(target) / read_symlink(target);
+  }
+  return target;
 }
 
 }  // namespace
@@ -73,10 +88,11 @@ void require_readable(const Path& path) {
 }
 
 void require_writable(const Path& path) {
-  if (access(folder_of(path).c_str(), W_OK) != 0) throw cannot_write(path, errno);
-  if (exists(path) && !is_regular_file(path)) {
+  const Path target = link_target(path);
+  if (std::error_code unreadable; exists(path, unreadable) && !is_regular_file(path)) {
     throw FileError(path, "cannot be written: it exists, and is no ordinary file");
   }
+  if (access(folder_of(target).c_str(), W_OK) != 0) throw cannot_write(path, errno);
 }
 
 void require_distinct(const Path& input, const Path& output) {
@@ -86,11 +102,18 @@ void require_distinct(const Path& input, const Path& output) {
   }
 }
 
-PendingFile::PendingFile(Path path) : path_(std::move(path)) {
+PendingFile::PendingFile(Path path) : path_(std::move(path)), target_(link_target(path_)) {
   static std::atomic<unsigned> count = 0;
   require_writable(path_);
-  temporary_ = folder_of(path_) / fmt::format(".texelnet-{}-{}.tmp", getpid(), count++);
-  if (!File(std::fopen(temporary_.c_str(), "wbx"))) throw cannot_write(path_, errno);
+  // The old file may be private, so its successor is until it takes the old one's permissions.
+  const mode_t mode = access(target_.c_str(), F_OK) == 0 ? 0600 : 0666;
+  int file = -1;
+  do {  // A process of the same number, as in a restarted container, may have left its files.
+    temporary_ = folder_of(target_) / fmt::format(".texelnet-{}-{}.tmp", getpid(), count++);
+    file = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  } while (file < 0 && errno == EEXIST);
+  if (file < 0) throw cannot_write(path_, errno);
+  close(file);
 }
 
 PendingFile::~PendingFile() { std::remove(temporary_.c_str()); }
@@ -104,7 +127,13 @@ void PendingFile::append(std::string_view bytes) const {
 }
 
 void PendingFile::commit() const {
-  if (std::rename(temporary_.c_str(), path_.c_str()) != 0) throw cannot_write(path_, errno);
+  if (struct stat old{}; stat(target_.c_str(), &old) == 0) {
+    // Only root may give a file away, and some file systems have no permissions.
+    if (chown(temporary_.c_str(), old.st_uid, old.st_gid) != 0)
+      std::ignore = chown(temporary_.c_str(), uid_t(-1), old.st_gid);
+    chmod(temporary_.c_str(), old.st_mode & ACCESSPERMS);
+  }
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) throw cannot_write(path_, errno);
 }
 
 void write_file(const Path& path, std::string_view bytes) {

@@ -26,7 +26,8 @@ void require_writable(const Path& path);
 void require_distinct(const Path& input, const Path& output);
 
 /// A file that is written beside its place, and moved there once it is whole. If that never
-/// happens, it is removed.
+/// happens, it is removed. It takes the permissions of a file that it replaces, and if `path` is a
+/// symbolic link, it replaces the link's target.
 class PendingFile {
  public:
   explicit PendingFile(Path path);
@@ -41,7 +42,7 @@ class PendingFile {
   void commit() const;
 
  private:
-  Path path_, temporary_;
+  Path path_, target_, temporary_;
 };
 
 /// Writes beside `path` and then renames, so the file is either whole or as it was.

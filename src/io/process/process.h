@@ -26,13 +26,21 @@ class Process {
   /// Ends its input, waits, and says whether it succeeded.
   bool finish();
 
+  /// What it has written to its standard error so far.
+  std::string errors() const;
+
+  /// After `finish`, one line for the user: the program's name, and its last messages or the signal
+  /// that ended it.
+  std::string failure() const;
+
  private:
   struct Close {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
-  std::unique_ptr<std::FILE, Close> channel_;
-  int id_ = 0;
+  std::string name_;
+  std::unique_ptr<std::FILE, Close> channel_, errors_;
+  int id_ = 0, status_ = 0;
 };
 
 }  // namespace texelnet::io
