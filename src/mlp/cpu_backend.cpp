@@ -1,5 +1,6 @@
 #include "mlp/cpu_backend.h"
 
+#include "graph/cpu_engine.h"
 #include "mlp/cpu_pipeline.h"
 #include "mlp/cpu_planes.h"
 #include "mlp/cpu_trainer.h"
@@ -180,6 +181,9 @@ class CpuBackend final : public OnCpu<Backend> {
   std::unique_ptr<PageEngine> load(const ImageModel& model) override {
     if (model.is_plain()) return std::make_unique<PlainPage>(model);
     return std::make_unique<StagedPage>(model);
+  }
+  std::unique_ptr<graph::Engine> load_graph(const graph::Graph& graph) override {
+    return graph::make_cpu_engine(graph);
   }
   std::unique_ptr<Trainer> make_trainer(const TrainingTask& task) override {
     return make_cpu_trainer(task);
