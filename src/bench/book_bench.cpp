@@ -6,8 +6,8 @@
 #include <fstream>
 #include <numeric>
 
-#include "extract/batch.h"
-#include "extract/inference_pool.h"
+#include "extract/extract_job.h"
+#include "extract/pipeline.h"
 
 namespace texelnet::bench {
 namespace {
@@ -45,7 +45,7 @@ class TemporaryBook {
   TemporaryBook& operator=(const TemporaryBook&) = delete;
 
   /// Returns the seconds, and notes the most memory in the first quarter and in all.
-  double run(const decltype(extract::Hooks::extract)& extract, Json& row) const {
+  double run(const extract::PageModel& model, const extract::RunNetwork& network, Json& row) const {
     remove_all(io::Path(options_.output));
     double most = 0;
     const auto watch = [&](Index done, Index total) {
@@ -53,9 +53,9 @@ class TemporaryBook {
       if (4 * done <= total) row["early_bytes"] = most;
     };
     return wall_clock([&] {
-      extract::run_tasks(
-          extract::make_plan(options_).tasks, options_,
-          {extract, {}, watch, [](const std::string& message) { throw Error(message); }});
+      extract::run_batch(
+          extract::make_plan(options_), *extract::make_extract_job(options_, model, network),
+          {.progress = watch, .failed = [](const std::string& message) { throw Error(message); }});
     });
   }
 
@@ -68,9 +68,10 @@ class TemporaryBook {
 
 }  // namespace
 
-Report bench_book(const mlp::ImageModel& model, std::string_view file, Index pages,
+Report bench_book(const extract::PageModel& model, std::string_view file, Index pages,
                   const Options& options) {
-  const GreyImage page = io::decode_page(file).grey;
+  const io::Page scan = io::decode_page(file, model.colours());
+  const GreyImage& page = scan.grey;
   Report report(fmt::format("{} pages of {} x {}, on {} cores", pages, page.columns(), page.rows(),
                             cpu_threads()),
                 {{"path", "back end"},
@@ -82,7 +83,11 @@ Report bench_book(const mlp::ImageModel& model, std::string_view file, Index pag
                  {"bytes", "MB, all", "{:.0f}", 1e-6}});
   const TemporaryBook book(file, pages);
   const extract::Extraction expected =
-      extract::Extractor(*backends::open({"cpu"}), model).extract(page);
+      extract::Extractor(*backends::open({"cpu"}), model).extract(scan);
+  const extract::RunNetwork no_network = [&](const io::Page& /*page*/, bool /*keep*/) {
+    return extract::Extraction(expected);
+  };
+  const GreyImage wanted = extract::process_page(scan, no_network, {}).mask;
   for (const backends::Path& path : backends::paths()) {
     const Stopwatch since_start;
     const auto backend = options.wants(path.label) ? report.open(path.request) : nullptr;
@@ -90,13 +95,12 @@ Report bench_book(const mlp::ImageModel& model, std::string_view file, Index pag
     extract::InferencePool pool(model, path.request, pages, pages * page.size());
     pool.wait();
     Json row{{"path", path.label}, {"seconds_to_start", since_start.seconds()}};
-    const auto median = [&](const decltype(extract::Hooks::extract)& extract) {
-      return measure_runs([&] { return book.run(extract, row); }, options.budget).median;
+    const auto median = [&](const extract::RunNetwork& network) {
+      return measure_runs([&] { return book.run(model, network, row); }, options.budget).median;
     };
-    const double bare =
-        median([&](GreyView /*page*/, bool /*keep*/) { return extract::Extraction(expected); });
-    const double seconds = median(std::bind_front(&extract::InferencePool::extract, &pool));
-    if (report.check(row, differing_share(book.first_mask(), expected.mask), 1e-3)) {
+    const double bare = median(no_network);
+    const double seconds = median(pool.runner());
+    if (report.check(row, differing_share(book.first_mask(), wanted), 1e-3)) {
       row.update({{"seconds", seconds},
                   {"pages_a_second", double(pages) / seconds},
                   {"bare_pages_a_second", double(pages) / bare},

@@ -53,11 +53,12 @@ void run_score(const ScoreArguments& arguments, Console& console) {
 }  // namespace
 
 void add_score(const Command& parent) {
-  const auto [command, arguments] =
-      parent.add("score", "Compare masks with their truth", run_score);
-  command.option("mask", arguments.mask, "A mask, or a folder of them").required();
+  const auto [command, arguments] = parent.add(
+      "score", "Compare masks with their ground truth, as the DIBCO contests do", run_score);
+  command.option("mask", arguments.mask, "The mask to score, or a folder of masks").required();
   command
-      .option("truth", arguments.truth, "The truth, or a folder with NAME or NAME_gt for each mask")
+      .option("truth", arguments.truth,
+              "The ground truth, or a folder that holds NAME or NAME_gt for each mask")
       .required();
 }
 

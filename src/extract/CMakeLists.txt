@@ -1,3 +1,3 @@
 texelnet_module(extract
-  PUBLIC texelnet_backends texelnet_io_image texelnet_io_model
-  PRIVATE texelnet_io_table fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+  PUBLIC texelnet_backends texelnet_io_image texelnet_io_model nlohmann_json::nlohmann_json
+  PRIVATE texelnet_io_table fmt::fmt OpenMP::OpenMP_CXX)

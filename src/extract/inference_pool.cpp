@@ -10,7 +10,7 @@ constexpr Index largest_shared_page = 20'000'000;
 
 }  // namespace
 
-backends::Request with_default_precision(backends::Request request, const mlp::ImageModel& model,
+backends::Request with_default_precision(backends::Request request, const PageModel& model,
                                          bool keeps_probability) {
   if (request.name == "auto" && !request.precision_was_named && !model.is_plain() &&
       !keeps_probability) {
@@ -19,8 +19,7 @@ backends::Request with_default_precision(backends::Request request, const mlp::I
   return request;
 }
 
-InferencePool::InferencePool(mlp::ImageModel model, backends::Request request, Index pages,
-                             Index pixels)
+InferencePool::InferencePool(PageModel model, backends::Request request, Index pages, Index pixels)
     : model_(std::move(model)),
       thread_(&InferencePool::start, this, std::move(request), pages, pixels) {}
 
@@ -38,7 +37,7 @@ void InferencePool::start(backends::Request request, Index pages, Index pixels) 
   std::unique_ptr<mlp::Backend> backend;
   std::optional<Extractor> extractor;
   try {
-    backend = backends::open(request, backends::Job::pages(model_, pixels));
+    backend = backends::open(request, model_.job(pixels));
     extractor.emplace(*backend, model_);
     starting_.set_value(
         {backend->name(), extractor->method(), backend->precision(), backend->device()});
@@ -87,8 +86,8 @@ InferencePool::Description InferencePool::description() {
   return found;
 }
 
-Extraction InferencePool::extract_watched(GreyView page, bool keep_probability,
-                                          const Progress& progress) {
+Extraction InferencePool::extract(const io::Page& page, bool keep_probability,
+                                  const Progress& progress) {
   wait();
   std::atomic<Index> done = 0;
   std::atomic<Index> tiles = 1;

@@ -10,9 +10,9 @@
 
 namespace texelnet::extract {
 
-/// In fp32, a staged model makes the GPU slower than the decoders, and its masks hardly differ in
+/// In fp32, a large model makes the GPU slower than the decoders, and its masks hardly differ in
 /// fp16. So that is what "auto" takes, unless a precision is named or the probability is wanted.
-backends::Request with_default_precision(backends::Request request, const mlp::ImageModel& model,
+backends::Request with_default_precision(backends::Request request, const PageModel& model,
                                          bool keeps_probability);
 
 /// A model on a back end, for any number of threads to use. The engines live on threads of their
@@ -27,10 +27,10 @@ class InferencePool {
   };
 
   /// Returns at once; the back end starts while the first pages are read.
-  InferencePool(mlp::ImageModel model, backends::Request request, Index pages, Index pixels);
+  InferencePool(PageModel model, backends::Request request, Index pages, Index pixels);
 
   /// For pages without end, one at a time: start-up does not count.
-  InferencePool(mlp::ImageModel model, backends::Request request)
+  InferencePool(PageModel model, backends::Request request)
       : InferencePool(std::move(model), std::move(request), 1, Index{1} << 40) {}
   ~InferencePool();
   InferencePool(const InferencePool&) = delete;
@@ -42,12 +42,15 @@ class InferencePool {
   /// Once no page is at work.
   Description description();
 
-  Extraction extract(GreyView page, bool keep_probability) {
-    return extract_watched(page, keep_probability, {});
-  }
-
   /// `progress` is called on the caller's thread, with the tiles that are done.
-  Extraction extract_watched(GreyView page, bool keep_probability, const Progress& progress);
+  Extraction extract(const io::Page& page, bool keep_probability, const Progress& progress = {});
+
+  /// The same as a function, for `process_page`. It must not outlive the pool.
+  RunNetwork runner(const Progress& progress = {}) {
+    return [this, progress](const io::Page& page, bool keep_probability) {
+      return extract(page, keep_probability, progress);
+    };
+  }
 
  private:
   using InferenceRequest = std::packaged_task<Extraction(Extractor&)>;
@@ -55,7 +58,7 @@ class InferencePool {
   void start(backends::Request request, Index pages, Index pixels);
   void serve(Extractor& extractor);
 
-  mlp::ImageModel model_;
+  PageModel model_;
   int cpu_threads_ = cpu_threads();  ///< those of the thread that made this
   std::promise<Description> starting_;
   std::shared_future<Description> started_ = starting_.get_future();

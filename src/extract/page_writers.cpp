@@ -1,40 +1,20 @@
 #include "extract/page_writers.h"
 
-#include "extract/clean_page.h"
+#include "extract/overlay.h"
 #include "extract/region_files.h"
-#include "extract/score.h"
 #include "io/table/table_file.h"
 
 namespace texelnet::extract {
 namespace {
 
-constexpr Rgb stroke_colour{217, 0, 77}, text_colour{0, 114, 178}, picture_colour{0, 158, 115};
-
-void draw_outline(ColourImage& image, const TextRegion& region, Rgb colour) {
-  const std::vector<std::array<Index, 2>> corners = region.outline();
-  const Index half = 1 + std::max(image.rows(), image.columns()) / 2000;
-  for (std::size_t i = 0; i < corners.size(); ++i) {
-    const auto& [a, b] = std::pair(corners[i], corners[(i + 1) % corners.size()]);
-    for (Index y = std::min(a[1], b[1]) - half; y < std::max(a[1], b[1]) + half; ++y) {
-      for (Index x = std::min(a[0], b[0]) - half; x < std::max(a[0], b[0]) + half; ++x) {
-        image.view().clamped(y, x) = colour;
-      }
-    }
-  }
+void create_parent(const io::Path& path) {
+  if (path.has_parent_path()) create_directories(path.parent_path());
 }
 
-void write_overlay(const io::Path& path, const io::Page& scan, const GreyImage& mask,
-                   const Layout& layout) {
-  ColourImage image(mask.rows(), mask.columns());
-  std::ranges::transform(scan.grey.values(), mask.values(), image.values().begin(),
-                         [](std::uint8_t tone, std::uint8_t mark) {
-                           const auto pale = std::uint8_t(85 + 2 * tone / 3);
-                           return is_text(mark) ? stroke_colour : Rgb{pale, pale, pale};
-                         });
-  for (const TextRegion& region : layout.text) draw_outline(image, region, text_colour);
-  for (const Rect& box : layout.pictures) draw_outline(image, {box, {box}}, picture_colour);
-  if (io::is_jpeg_name(path)) return io::write_jpeg(path, image, scan.resolution, 90);
-  io::write_colour(path, image, scan.resolution);
+void write_overlay(const io::Path& path, const PageResult& result) {
+  const ColourImage image = draw_overlay(result);
+  if (io::is_jpeg_name(path)) return io::write_jpeg(path, image, result.scan.resolution, 90);
+  io::write_colour(path, image, result.scan.resolution);
 }
 
 void write_probability(const io::Path& path, const Matrix<float>& values,
@@ -58,29 +38,25 @@ void paste_pictures(io::Page& page, const io::Page& scan, std::span<const Rect> 
 
 }  // namespace
 
-std::optional<io::PackedPage> write_products(const Task& task, const Options& options,
-                                             const io::Page& scan, Extraction extraction) {
-  for (const io::Path& path : {task.output, task.probability, task.regions, task.overlay}) {
-    if (path.has_parent_path()) create_directories(path.parent_path());
-  }
-  Layout layout{scan.grey.columns(), scan.grey.rows()};
-  const bool needs_text = !task.regions.empty() || !task.overlay.empty();
-  if (needs_text || options.keep_pictures) layout.pictures = find_pictures(extraction);
-  if (needs_text) layout.text = find_text(extraction.mask, layout.pictures);
-  if (!task.regions.empty()) write_regions(task, layout);
-  if (!task.overlay.empty()) write_overlay(task.overlay, scan, extraction.mask, layout);
+void write_side_files(const Task& task, const PageResult& result) {
+  for (const io::Path& path : {task.probability, task.regions, task.overlay}) create_parent(path);
+  if (!task.regions.empty()) write_regions(task, result);
+  if (!task.overlay.empty()) write_overlay(task.overlay, result);
   if (!task.probability.empty())
-    write_probability(task.probability, extraction.probability, scan.resolution);
+    write_probability(task.probability, result.probability, result.scan.resolution);
+}
 
-  io::Page page{options.grey ? clean_page(scan.grey, extraction.mask) : std::move(extraction.mask),
-                scan.resolution};
-  if (options.keep_pictures) paste_pictures(page, scan, layout.pictures);
-  const bool is_mask = !options.grey && (!options.keep_pictures || layout.pictures.empty());
-  if (io::is_book_name(task.output)) return io::pack_page(page, is_mask);
-  if (!page.colour.empty() && io::extension(task.output) != ".pgm") {
-    io::write_colour(task.output, page.colour, page.resolution);
+std::optional<io::PackedPage> write_page(const io::Path& output, PageResult result,
+                                         bool keep_pictures) {
+  create_parent(output);
+  const bool is_mask = result.grey.empty() && (!keep_pictures || result.pictures.empty());
+  io::Page page{std::move(result.grey.empty() ? result.mask : result.grey), result.scan.resolution};
+  if (keep_pictures) paste_pictures(page, result.scan, result.pictures);
+  if (io::is_book_name(output)) return io::pack_page(page, is_mask);
+  if (!page.colour.empty() && io::extension(output) != ".pgm") {
+    io::write_colour(output, page.colour, page.resolution);
   } else {
-    (is_mask ? io::write_mask : io::write_grey)(task.output, page.grey, page.resolution);
+    (is_mask ? io::write_mask : io::write_grey)(output, page.grey, page.resolution);
   }
   return {};
 }

@@ -2,14 +2,18 @@
 
 #include <optional>
 
-#include "extract/extractor.h"
+#include "extract/page_result.h"
 #include "extract/plan.h"
 #include "io/image/book.h"
 
 namespace texelnet::extract {
 
-/// Writes all the files of one page. If its output is a book, that page is returned instead.
-std::optional<io::PackedPage> write_products(const Task& task, const Options& options,
-                                             const io::Page& scan, Extraction extraction);
+/// Writes the regions, the overlay and the probability, where the task has a name for them.
+void write_side_files(const Task& task, const PageResult& result);
+
+/// Writes the grey page if there is one, and else the mask. If `output` names a book, the page is
+/// returned instead, ready to be added to it.
+std::optional<io::PackedPage> write_page(const io::Path& output, PageResult result,
+                                         bool keep_pictures);
 
 }  // namespace texelnet::extract

@@ -10,7 +10,8 @@ struct Options {
   std::vector<std::string> inputs;
   std::string output, format;
   std::string probability, regions, overlay;
-  bool grey = false, keep_pictures = false, resume = false;
+  std::string model;  ///< a bundled model's name or a path; empty for the default
+  bool grey = false, keep_pictures = false, guard = true, resume = false;
   int dpi = 0;
   std::vector<std::string> also_read;  ///< files that no output may replace
 };

@@ -1,10 +1,12 @@
 #include <nanobind/stl/filesystem.h>
 #include <unistd.h>
 
-#include "extract/clean_page.h"
-#include "extract/inference_pool.h"
-#include "io/image/image.h"
-#include "io/model/model_file.h"
+#include <nlohmann/json.hpp>
+
+#include "extract/extract_job.h"
+#include "extract/page_pixels.h"
+#include "extract/pipeline.h"
+#include "extract/region_files.h"
 #include "loaded.h"
 #include "mlp/tiling.h"
 
@@ -13,31 +15,22 @@ namespace {
 
 using Channels = nb::ndarray<const std::uint8_t, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
 
-/// From grey and alpha, RGB, or RGBA, as files are read.
-GreyImage grey_of(const Channels& image) {
-  const auto channels = Index(image.shape(2));
-  GreyImage grey(Index(image.shape(0)), Index(image.shape(1)));
-#pragma omp parallel for
-  for (Index i = 0; i < grey.size(); ++i) {
-    const std::uint8_t* pixel = image.data() + i * channels;
-    const auto tone = [&](Index channel) {
-      return channels == 3 ? pixel[channel] : io::over_white(pixel[channel], pixel[channels - 1]);
-    };
-    grey.values()[i] = channels == 2 ? std::uint8_t(tone(0)) : io::luma(tone(0), tone(1), tone(2));
-  }
-  return grey;
+/// An empty `precision` was not named.
+backends::Request page_request(const std::string& backend, const std::string& precision) {
+  return {backend,
+          precision == "fp16" ? mlp::Precision::fp16 : mlp::Precision::fp32,
+          {},
+          !precision.empty()};
 }
 
 class Extractor {
  public:
-  /// An empty `precision` was not named.
   Extractor(const io::Path& model, const std::string& backend, const std::string& precision,
             bool probability)
-      : model_(io::read_image_model(model)), probability_(probability) {
-    const auto wanted = precision == "fp16" ? mlp::Precision::fp16 : mlp::Precision::fp32;
-    request_ = extract::with_default_precision({backend, wanted, {}, !precision.empty()}, model_,
-                                               probability);
-  }
+      : model_(extract::read_page_model(model)),
+        probability_(probability),
+        request_(extract::with_default_precision(page_request(backend, precision), model_,
+                                                 probability)) {}
 
   /// A forked process has none of the pool's threads, and must not wait for them.
   ~Extractor() {
@@ -47,48 +40,87 @@ class Extractor {
   Extractor(const Extractor&) = delete;
   Extractor& operator=(const Extractor&) = delete;
 
-  nb::object on_host(const HostArray<std::uint8_t>& array, bool grey, nb::handle report) {
-    const GreyView page = view_of(array);
-    io::require_within_limit(page.columns(), page.rows());
-    extract::Extraction result = without_gil([&] {
+  /// `image` is a path or an array of channels. Returns the mask, the grey page, the probability,
+  /// and the regions, pictures and warnings as JSON.
+  nb::tuple on_host(nb::handle image, bool guard, bool grey, bool regions, nb::handle report) {
+    Channels array;
+    const io::Path path = nb::try_cast(image, array, false) ? "" : nb::cast<io::Path>(image);
+    extract::PageResult page = without_gil([&] {
       std::call_once(started_,
                      [&] { pool_ = std::make_unique<extract::InferencePool>(model_, request_); });
-      extract::Extraction found = pool_->extract_watched(page, probability_, watching(report));
-      if (grey) found.mask = extract::clean_page(page, found.mask);
-      return found;
+      return extract::process_page(
+          array.is_valid() ? page_of(array) : io::read_page(path, model_.colours()),
+          pool_->runner(watching(report)),
+          {.guard = guard, .grey = grey, .regions = regions, .probability = probability_});
     });
-    return probability_ ? to_numpy(std::move(result.probability))
-                        : to_numpy(std::move(result.mask));
+    const nlohmann::ordered_json layout{{"regions", extract::to_json(page.regions)},
+                                        {"pictures", extract::to_json(page.pictures)},
+                                        {"warnings", extract::to_json(page.warnings)}};
+    return nb::make_tuple(to_numpy(std::move(page.mask)), to_numpy(std::move(page.grey)),
+                          to_numpy(std::move(page.probability)), layout.dump());
   }
 
-  /// `probability` is None unless it was asked for. Returns false for a page that needs the host:
-  /// the tiles of a staged model share a contrast that is measured there.
-  bool on_gpu(nb::handle page, nb::handle mask, nb::handle probability) {
+  /// Other models need the host, for their guard or their preprocessing.
+  bool stays_on_gpu() const { return model_.is_plain(); }
+
+  /// `probability` is None unless it was asked for.
+  void on_gpu(nb::handle page, nb::handle mask, nb::handle probability) {
     backends::Request request = request_;
     request.name = "cuda";
     request.gpu = gpu_of(page);
-    return loaded_.use(model_, request, {}, [&](mlp::PageEngine& engine, void* stream) {
+    const mlp::ImageModel& model = *model_.windowed();
+    loaded_.use(model, request, {}, [&](mlp::PageEngine& engine, void* stream) {
       const auto grey = borrow<const std::uint8_t>(page, stream);
-      if (!model_.is_plain() && Index(std::max(grey.shape(0), grey.shape(1))) > engine.max_side())
-        return false;
       const auto marks = borrow<std::uint8_t>(mask, nullptr);
       const auto values = probability_ ? borrow<float>(probability, nullptr) : Array<float>();
       const GilRelease scope;
-      mlp::run_page(engine, model_, view_of(grey),
+      mlp::run_page(engine, model, view_of(grey),
                     {view_of(marks), probability_ ? view_of(values) : MatrixView<float>()});
-      return true;
     });
   }
 
  private:
-  mlp::ImageModel model_;
+  io::Page page_of(const Channels& array) const {
+    return extract::page_from_pixels(
+        extract::PixelView::interleaved(array.data(), Index(array.shape(2)), Index(array.shape(1)),
+                                        Index(array.shape(0))),
+        model_.colours());
+  }
+
+  extract::PageModel model_;
   bool probability_;
-  pid_t process_ = getpid();
   backends::Request request_;
+  pid_t process_ = getpid();
   std::once_flag started_;
   std::unique_ptr<extract::InferencePool> pool_;
   Loaded<mlp::PageEngine> loaded_;
 };
+
+/// Returns the report as JSON.
+std::string extract_page_files(const std::vector<io::Path>& inputs, const nb::dict& given,
+                               nb::handle report) {
+  const auto text = [&](const char* name) {
+    return given[name].is_none() ? std::string() : nb::cast<io::Path>(given[name]).string();
+  };
+  extract::Options options{.inputs = {inputs.begin(), inputs.end()},
+                           .output = text("output"),
+                           .format = text("format"),
+                           .probability = text("probability"),
+                           .regions = text("regions"),
+                           .overlay = text("overlay"),
+                           .model = text("model")};
+  const Parameters parameters(given);
+  parameters.flag("grey", options.grey);
+  parameters.flag("keep_pictures", options.keep_pictures);
+  parameters.flag("guard", options.guard);
+  parameters.flag("resume", options.resume);
+  parameters.number("dpi", options.dpi, 10, 10'000);
+  const backends::Request request = page_request(text("backend"), text("precision"));
+  return without_gil([&] {
+    return to_json(extract::extract_files(options, request, {.progress = watching(report)}))
+        .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  });
+}
 
 }  // namespace
 
@@ -96,12 +128,11 @@ void bind_pages(nb::module_& module) {
   module.def("read_page", [](const io::Path& path) {
     return to_numpy(without_gil([&] { return io::read_page(path).grey; }));
   });
-  module.def("grey_of", [](const Channels& image) {
-    return to_numpy(without_gil([&] { return grey_of(image); }));
-  });
+  module.def("extract_files", extract_page_files);
   nb::class_<Extractor>(module, "Extractor")
       .def(nb::init<const io::Path&, const std::string&, const std::string&, bool>())
       .def("on_host", &Extractor::on_host)
+      .def("stays_on_gpu", &Extractor::stays_on_gpu)
       .def("on_gpu", &Extractor::on_gpu, nb::arg(), nb::arg(), nb::arg().none());
 }
 

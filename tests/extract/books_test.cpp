@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "extract/batch.h"
+#include "extract/extract_job.h"
 #include "extract/score.h"
 #include "io/file/bundled.h"
 #include "io/image/book.h"
@@ -107,17 +107,13 @@ TEST_CASE("a job that is stopped leaves no half-written file") {
   Options options;
   options.inputs = {folder / "scans"};
   options.output = folder / "book.pdf";
-  const Hooks hooks{[](GreyView page, bool) {
-                      return extract::Extraction{GreyImage(page.rows(), page.columns())};
-                    },
-                    {},
-                    [&](Index done, Index) {
-                      if (done < 5) return;
-                      CHECK_EQ(count_files(folder.path()), 14);
-                      throw Error("interrupted");
-                    }};
-  CHECK_EQ(test::error_of([&] { run_tasks(make_plan(options).tasks, options, hooks); }),
-           "interrupted");
+  options.model = "paper";
+  const BatchHooks hooks{.progress = [&](Index done, Index) {
+    if (done < 5) return;
+    CHECK_EQ(count_files(folder.path()), 14);
+    throw Error("interrupted");
+  }};
+  CHECK_EQ(test::error_of([&] { extract_files(options, {"cpu"}, hooks); }), "interrupted");
   CHECK_EQ(count_files(folder.path()), 13);
 
   io::write_grey(folder / "scans/1.png", scan(1100, 1400), {});

@@ -1,12 +1,14 @@
+import json
 import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from texelnet import extract
+from texelnet import PageWarning, extract, extract_files, process_page
 
 
 @pytest.mark.parametrize("mode", ["L", "RGB", "RGBA", "LA", "P"])
@@ -28,6 +30,30 @@ def test_grey_keeps_soft_edges(scan, program, tmp_path):
     grey = extract(scan, output="grey", backend="cpu")
     assert np.array_equal(grey, np.asarray(Image.open(tmp_path / "grey.png")))
     assert len(np.unique(grey)) > 100
+
+
+def test_regions_and_pictures_are_the_programs(program, tmp_path):
+    image = Image.open(Path(__file__).parents[2] / "assets/page.jpg").crop((40, 110, 460, 510))
+    image.save(tmp_path / "page.png")
+    program("extract page.png -o mask.png -b cpu --regions regions.json")
+    wanted = json.loads((tmp_path / "regions.json").read_text())
+    page = process_page(image, backend="cpu")
+    assert page.regions and page.regions == wanted["regions"]
+    assert page.pictures and page.pictures == wanted["pictures"]
+    assert np.array_equal(page.mask, np.asarray(Image.open(tmp_path / "mask.png").convert("L")))
+
+
+def test_a_book_is_the_programs_and_a_bad_page_is_named(scan, program, tmp_path):
+    (tmp_path / "scans").mkdir()
+    for number in range(3):
+        Image.fromarray(scan[number:]).save(tmp_path / f"scans/{number}.png")
+    wanted = program("extract scans -o wanted.tif -b cpu --grey")
+    (tmp_path / "scans/bad.png").write_text("no image at all")
+    with pytest.warns(PageWarning, match="bad.png"):
+        report = extract_files(tmp_path / "scans", tmp_path / "book.tif", grey=True, backend="cpu")
+    assert (report["pages"], len(report["failures"])) == (3, 1)
+    assert report.keys() == wanted.keys()
+    assert (tmp_path / "book.tif").read_bytes() == (tmp_path / "wanted.tif").read_bytes()
 
 
 def test_any_layout_and_type_gives_the_same(scan):

@@ -40,7 +40,7 @@ def test_pages_stay_on_the_gpu(model, output, scan, send):
         found, size = downloaded(lambda p=page: texelnet.extract(p, model=model, output=output))
         assert type(found) is type(page)
         assert np.array_equal(fetch(found), wanted)
-        assert size <= 4 or output == "grey"
+        assert size <= 4 or output == "grey" or model == "ink"  # Its guard needs the host.
     assert np.array_equal(fetch(texelnet.extract(send(scan).T)), texelnet.extract(scan.T))
 
 

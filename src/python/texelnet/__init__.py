@@ -7,13 +7,24 @@ from . import _core
 from ._gng import GNG
 from ._kohonen import KohonenClassifier
 from ._mlp import MLP
-from ._pages import extract
+from ._pages import PageResult, PageWarning, extract, extract_files, process_page
 from ._som import SOM
 
-__all__ = ["GNG", "MLP", "SOM", "KohonenClassifier", "extract", "load"]
+__all__ = [
+    "GNG",
+    "MLP",
+    "SOM",
+    "KohonenClassifier",
+    "PageResult",
+    "PageWarning",
+    "extract",
+    "extract_files",
+    "load",
+    "process_page",
+]
 __version__: str = _core.version
 
-for _public in (GNG, MLP, SOM, KohonenClassifier, extract):
+for _public in (GNG, MLP, SOM, KohonenClassifier, PageResult, extract, extract_files, process_page):
     _public.__module__ = __name__  # Pickles then name no private module.
 
 

@@ -1,24 +1,71 @@
 import atexit
 import functools
+import json
 import os
-from typing import Literal
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import Array, empty_beside, lent, moved_beside, on_gpu, packed, to_host, type_name
 from ._progress import Progress
 
+_Path = str | os.PathLike[str]
+_Precision = Literal["fp32", "fp16"] | None
+
+
+class PageWarning(UserWarning):
+    """A page needs a look, because text may have been lost from it."""
+
+
+@dataclass(frozen=True)
+class PageResult:
+    """All that `process_page` finds. A box is a dict of "x", "y", "width" and "height".
+
+    Attributes
+    ----------
+    mask : black text on white
+    grey : the same with the scan's soft edges, which OCR prefers
+    probability : the network's output, if it was asked for
+    regions : boxes in reading order, each with its "polygon" and the boxes of its "lines"
+    pictures : boxes
+    warnings : each a "message" and the boxes of its "places"
+    """
+
+    mask: NDArray[np.uint8]
+    grey: NDArray[np.uint8]
+    probability: NDArray[np.float32] | None
+    regions: list[dict[str, Any]]
+    pictures: list[dict[str, int]]
+    warnings: list[dict[str, Any]]
+
 
 @functools.lru_cache(maxsize=4)
-def _extractor(
+def _cached_extractor(
     model: str, backend: str, precision: str, probability: bool, _process: int, _changed: int
 ) -> _core.Extractor:
     """A forked process lacks its parent's threads, and a model's file may be written anew."""
     return _core.Extractor(model, backend, precision, probability)
 
 
-atexit.register(_extractor.cache_clear)
+atexit.register(_cached_extractor.cache_clear)
+
+
+def _precision_name(precision: _Precision) -> str:
+    if precision not in (None, "fp32", "fp16"):
+        raise ValueError(f"precision must be 'fp32' or 'fp16', not {precision!r}")
+    return precision or ""
+
+
+def _extractor(model: _Path, backend: str, precision: _Precision, exact: bool) -> _core.Extractor:
+    model = os.fspath(model)
+    name = _precision_name(precision)
+    changed = 0 if model in ("ink", "paper") else os.stat(model).st_mtime_ns
+    return _cached_extractor(model, backend, name, exact, os.getpid(), changed)
 
 
 def _eight_bits(image: Array) -> Array:
@@ -37,7 +84,9 @@ def _eight_bits(image: Array) -> Array:
 
 
 def _grey_on_gpu(image: Array) -> Array:
-    """The sums of `_core.grey_of`."""
+    """The same sums as on the host."""
+    if image.shape[2] == 1:
+        return packed(image[..., 0], "uint8")
     values = packed(image, "int32")
     if image.shape[2] != 3:
         values = 255 - ((255 - values[..., :-1]) * values[..., -1:] + 127) // 255
@@ -47,34 +96,31 @@ def _grey_on_gpu(image: Array) -> Array:
     return packed((luma + 32768) >> 16, "uint8")
 
 
-def _grey_page(image: Array) -> Array:
+def _page(image: Array) -> Array:
+    """A path as a string, or else bytes of the shape (height, width, channels)."""
     if isinstance(image, str | os.PathLike):
         os.stat(image)  # for Python's own error
-        return _core.read_page(image)
+        return os.fsdecode(image)
     if getattr(image, "mode", "L") not in ("L", "RGB", "I;16", "I;16B", "I", "F"):
         image = image.convert("RGBA") if hasattr(image, "getbands") else image  # Pillow's
     if not on_gpu(image):
         image = np.asarray(to_host(image))
-    if image.ndim == 3 and image.shape[2] == 1:
-        image = image[..., 0]
     if 0 in image.shape or not (image.ndim == 2 or image.ndim == 3 and image.shape[2] <= 4):
         raise ValueError(
             f"an image has the shape (height, width) or (height, width, 1 to 4), "
             f"not {tuple(image.shape)}"
         )
-    image = _eight_bits(image)
-    if image.ndim == 2:
-        return image
-    return _grey_on_gpu(image) if on_gpu(image) else _core.grey_of(image)
+    return _eight_bits(image[..., None] if image.ndim == 2 else image)
 
 
 def extract(
     image: Array,
     *,
     output: Literal["mask", "grey", "probability"] = "mask",
-    model: str | os.PathLike[str] = "ink",
+    model: _Path = "ink",
     backend: str = "auto",
-    precision: Literal["fp32", "fp16"] | None = None,
+    precision: _Precision = None,
+    guard: bool = True,
     verbose: bool | None = None,
 ) -> Array:
     """Lift the text out of a scanned page, as `texelnet extract` does.
@@ -91,25 +137,92 @@ def extract(
     backend : one of the program's
         "auto" takes a GPU if there is one. The model stays loaded for the next call.
     precision : "fp32" or "fp16", for "cuda"
+    guard : whether to keep strokes as deep as the page's own ink, whatever the network says
     verbose : whether to show progress; by default, on a terminal or in a notebook
 
     Returns
     -------
     An array of shape (height, width): on the GPU of `image` if it has one, and else NumPy's.
+
+    Warns
+    -----
+    PageWarning, if text may have been lost. `process_page` tells where.
     """
     if output not in ("mask", "grey", "probability"):
         raise ValueError(f"output must be 'mask', 'grey' or 'probability', not {output!r}")
-    if precision not in (None, "fp32", "fp16"):
-        raise ValueError(f"precision must be 'fp32' or 'fp16', not {precision!r}")
-    page = _grey_page(image)
-    model = os.fspath(model)
-    changed = 0 if model in ("ink", "paper") else os.stat(model).st_mtime_ns
+    page = _page(image)
     exact = output == "probability"
-    extractor = _extractor(model, backend, precision or "", exact, os.getpid(), changed)
-    if on_gpu(page) and backend in ("auto", "cuda") and output != "grey":
+    extractor = _extractor(model, backend, precision, exact)
+    is_resident = on_gpu(page) and backend in ("auto", "cuda") and extractor.stays_on_gpu()
+    if is_resident and output != "grey":
+        page = _grey_on_gpu(page)
         mask = empty_beside(page, page.shape, "uint8")
         probability = empty_beside(page, page.shape, "float32") if exact else None
-        if extractor.on_gpu(lent(page), lent(mask), lent(probability)):
-            return probability if exact else mask
+        extractor.on_gpu(lent(page), lent(mask), lent(probability))
+        return probability if exact else mask
     with Progress("extracting", verbose) as progress:
-        return moved_beside(page, extractor.on_host(to_host(page), output == "grey", progress))
+        mask, grey, probability, layout = extractor.on_host(
+            to_host(page), bool(guard), output == "grey", False, progress
+        )
+    for warning in json.loads(layout)["warnings"]:
+        warnings.warn(warning["message"], PageWarning, stacklevel=2)
+    return moved_beside(page, {"mask": mask, "grey": grey, "probability": probability}[output])
+
+
+def process_page(
+    image: Array,
+    *,
+    model: _Path = "ink",
+    backend: str = "auto",
+    precision: _Precision = None,
+    guard: bool = True,
+    probability: bool = False,
+    verbose: bool | None = None,
+) -> PageResult:
+    """Find a page's mask, grey page, text regions, pictures and warnings in one go.
+
+    The parameters are those of `extract`. With `probability`, the network's output is kept too.
+    The arrays of the result are NumPy's.
+    """
+    page = to_host(_page(image))
+    extractor = _extractor(model, backend, precision, bool(probability))
+    with Progress("extracting", verbose) as progress:
+        mask, grey, values, layout = extractor.on_host(page, bool(guard), True, True, progress)
+    return PageResult(mask, grey, values if probability else None, **json.loads(layout))
+
+
+def extract_files(
+    inputs: _Path | Iterable[_Path],
+    output: _Path,
+    *,
+    format: Literal["png", "tif", "pdf"] | None = None,
+    grey: bool = False,
+    keep_pictures: bool = False,
+    guard: bool = True,
+    regions: _Path | None = None,
+    overlay: _Path | None = None,
+    probability: _Path | None = None,
+    dpi: int | None = None,
+    resume: bool = False,
+    model: _Path = "ink",
+    backend: str = "auto",
+    precision: _Precision = None,
+    verbose: bool | None = None,
+) -> dict[str, Any]:
+    """Turn images, TIFFs, PDFs and folders into a book or a folder of masks, on all cores.
+
+    This is `texelnet extract`, and the parameters are its options. It returns what `--json` prints.
+    A bad page does not stop the others: it is named in "failures", and in a `PageWarning`, as is
+    each of the "pages_to_check".
+    """
+    options = locals() | {"precision": _precision_name(precision)}
+    paths = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    with Progress("extracting", verbose) as progress:
+        report: dict[str, Any] = json.loads(_core.extract_files(paths, options, progress))
+    for message in report["failures"] + [
+        f"{page['input']}, page {page['page']}: {warning['message']}"
+        for page in report["pages_to_check"]
+        for warning in page["warnings"]
+    ]:
+        warnings.warn(message, PageWarning, stacklevel=2)
+    return report

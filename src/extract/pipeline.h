@@ -1,0 +1,16 @@
+#pragma once
+
+#include "extract/page_result.h"
+
+namespace texelnet::extract {
+
+/// Which of the optional steps to take.
+struct PageOptions {
+  bool guard = true;  ///< keep strokes as deep as the page's own ink, whatever the network says
+  bool grey = false, regions = false, probability = false;
+};
+
+/// Takes a page through every step, and writes nothing. Any number of threads may call it.
+PageResult process_page(io::Page scan, const RunNetwork& network, const PageOptions& options);
+
+}  // namespace texelnet::extract
