@@ -60,6 +60,13 @@ std::string read_file(const Path& path) {
   return bytes;
 }
 
+std::string read_start(const Path& path, std::size_t most) {
+  const File file(std::fopen(path.c_str(), "rbe"));
+  std::string bytes(most, '\0');
+  bytes.resize(file ? std::fread(bytes.data(), 1, most, file.get()) : 0);
+  return bytes;
+}
+
 std::string read_unzipped(const Path& path, std::size_t first, std::size_t most) {
   const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"), gzclose);
   if (!file) throw FileError(path, std::strerror(errno));

@@ -14,7 +14,10 @@ std::string extension(const Path& path);
 /// The whole file. An empty one is an error.
 std::string read_file(const Path& path);
 
-/// The same, unpacked if it is gzipped; or at `most` so many of those bytes, from `first` on.
+/// At most so many bytes from the start; none of a file that cannot be read.
+std::string read_start(const Path& path, std::size_t most);
+
+/// The whole file, unpacked if it is gzipped; or at `most` so many of those bytes, from `first` on.
 std::string read_unzipped(const Path& path, std::size_t first = 0, std::size_t most = SIZE_MAX);
 
 void require_readable(const Path& path);

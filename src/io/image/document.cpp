@@ -2,43 +2,57 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "core/error.h"
-#include "io/image/pix.h"
+#include "io/image/decoders.h"
 
 namespace texelnet::io {
 namespace {
 
 class SingleImage final : public Document {
  public:
-  explicit SingleImage(Path path) : path_(std::move(path)) {
-    int width = 0;
-    int height = 0;
-    pixReadHeader(path_.c_str(), nullptr, &width, &height, nullptr, nullptr, nullptr);
-    add_page(Index{width} * height);
-  }
+  explicit SingleImage(Path path) : path_(std::move(path)) { add_page(header_pixels(path_)); }
 
-  /// Decodes from the file, so that its bytes are not in memory beside the pixels.
   Page read(Index /*page*/, Colours colours) const override {
-    const int orientation = inspect_image(read_file(path_));
-    return page_of(Pix(pixRead(path_.c_str())), orientation, colours);
+    return decode_page(read_file(path_), colours);
   }
 
  private:
   Path path_;
 };
 
+class HeifDocument final : public Document {
+ public:
+  explicit HeifDocument(Path path) : path_(std::move(path)) {
+    for (const Index pixels : heif_pixels(read_file(path_))) add_page(pixels);
+  }
+
+  Page read(Index page, Colours colours) const override {
+    return decode_heif(read_file(path_), page).page(colours);
+  }
+
+ private:
+  Path path_;
+};
+
+/// Mail programs and web servers put bytes before a PDF's header, and PDF readers allow for that.
+bool is_pdf_with_preamble(const Path& path) {
+  return read_start(path, 1U << 16U).find("%PDF-") != std::string::npos;
+}
+
 }  // namespace
 
 std::unique_ptr<Document> Document::open(const Path& path, int dpi) {
   require_readable(path);
-  setMsgSeverity(L_SEVERITY_NONE);
-  std::string start(4, '\0');
-  std::ifstream(path).read(start.data(), std::ssize(start));
   return with_file_context(path, [&]() -> std::unique_ptr<Document> {
-    if (start == "%PDF") return open_pdf(path, dpi);
-    if (start.starts_with("II") || start.starts_with("MM")) return open_tiff(path);
+    if (is_directory(path)) throw Error("is a folder, where a page is needed");
+    if (!is_regular_file(path)) throw Error("pages cannot be read from a pipe; save it to a file");
+    const Signature signature = signature_of(read_start(path, signature_bytes));
+    if (signature.format == Format::pdf ||
+        (signature.format == Format::unknown && is_pdf_with_preamble(path))) {
+      return open_pdf(canonical(path), dpi);
+    }
+    if (signature.format == Format::tiff) return open_tiff(path);
+    if (signature.format == Format::heif) return std::make_unique<HeifDocument>(path);
     return std::make_unique<SingleImage>(path);
   });
 }

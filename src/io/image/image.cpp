@@ -1,79 +1,17 @@
 #include "io/image/image.h"
 
 #include <fmt/core.h>
-#include <libexif/exif-data.h>
 
 #include <cstring>
 #include <map>
 #include <memory>
 
 #include "core/error.h"
+#include "io/image/decoders.h"
 #include "io/image/pix.h"
 
 namespace texelnet::io {
 namespace {
-
-const l_uint8* data_of(std::string_view bytes) {
-  return reinterpret_cast<const l_uint8*>(bytes.data());
-}
-
-/// EXIF's code, from 1 (upright) to 8. Leptonica ignores it in JPEG files.
-int jpeg_orientation(std::string_view bytes) {
-  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
-      exif_data_new_from_data(data_of(bytes), unsigned(bytes.size())), exif_data_unref);
-  const ExifEntry* entry =
-      exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
-  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;
-  return exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
-}
-
-Pix upright(Pix pix, int orientation) {
-  if (orientation < 2 || orientation > 8) return pix;
-  constexpr std::array quarter_turns{0, 0, 2, 2, 1, 1, 3, 3};
-  constexpr std::array mirrored{false, true, false, true, true, false, true, false};
-  const Resolution before{pixGetXRes(pix.get()), pixGetYRes(pix.get())};
-  pix = own(pixRotateOrth(pix.get(), quarter_turns.at(orientation - 1)));
-  if (mirrored.at(orientation - 1)) pixFlipLR(pix.get(), pix.get());
-  if (orientation >= 5) pixSetResolution(pix.get(), before.y, before.x);
-  return pix;
-}
-
-/// Eight-bit grey with no palette, or RGBA.
-Pix plain(Pix pix, int orientation) {
-  if (!pix) throw Error("the image is cut off or damaged");
-  if (pixGetColormap(pix.get()) != nullptr) {
-    pix = own(pixRemoveColormap(pix.get(), REMOVE_CMAP_BASED_ON_SRC));
-  }
-  if (const int depth = pixGetDepth(pix.get()); depth != 8 && depth != 32) {
-    pix = own(pixConvertTo8(pix.get(), 0));
-  }
-  return upright(std::move(pix), orientation);
-}
-
-/// `convert` turns the red, green and blue of a pixel, laid over white, into a T.
-template <class T, class Convert>
-Matrix<T> pixels_of(const Pix& pix, Convert convert) {
-  Matrix<T> image(pixGetHeight(pix.get()), pixGetWidth(pix.get()));
-  const bool grey = pixGetDepth(pix.get()) == 8;
-  const bool has_alpha = pixGetSpp(pix.get()) == 4;
-  for (Index y = 0; y < image.rows(); ++y) {
-    const l_uint32* words = line(pix, y);
-    const std::span<T> row = image.row(y);
-    for (std::size_t x = 0; x < row.size(); ++x) {
-      if (grey) {
-        const unsigned tone = GET_DATA_BYTE(words, x);
-        row[x] = convert(tone, tone, tone);
-        continue;
-      }
-      const auto channel = [&, word = words[x]](unsigned shift) {
-        const unsigned value = (word >> shift) & 255U;
-        return has_alpha ? over_white(value, word & 255U) : value;
-      };
-      row[x] = convert(channel(L_RED_SHIFT), channel(L_GREEN_SHIFT), channel(L_BLUE_SHIFT));
-    }
-  }
-  return image;
-}
 
 int format_for(const Path& path) {
   static const std::map<std::string, int> formats{
@@ -86,16 +24,7 @@ int format_for(const Path& path) {
   return found->second;
 }
 
-Pix pix_of(GreyView grey) {
-  Pix pix = own(pixCreate(int(grey.columns()), int(grey.rows()), 8));
-  for (Index y = 0; y < grey.rows(); ++y) {
-    std::ranges::copy(grey.row(y), reinterpret_cast<std::uint8_t*>(line(pix, y)));
-  }
-  pixEndianByteSwap(pix.get());
-  return pix;
-}
-
-Pix pix_of(const ColourImage& image) {
+Pix pix_of_colours(const ColourImage& image) {
   Pix pix = own(pixCreate(int(image.columns()), int(image.rows()), 32));
   for (Index y = 0; y < image.rows(); ++y) {
     for (Index x = 0; x < image.columns(); ++x) {
@@ -108,6 +37,7 @@ Pix pix_of(const ColourImage& image) {
 /// `encode` has the arguments of pixWriteMem, less the format.
 template <class Encode>
 void write(const Path& path, const Pix& pix, Resolution resolution, Encode encode) {
+  setMsgSeverity(L_SEVERITY_NONE);
   pixSetResolution(pix.get(), resolution.x, resolution.y);
   l_uint8* data = nullptr;
   std::size_t size = 0;
@@ -126,6 +56,23 @@ void write_lossless(const Path& path, const Pix& pix, Resolution resolution) {
 
 }  // namespace
 
+Pix pix_of(GreyView grey) {
+  Pix pix = own(pixCreate(int(grey.columns()), int(grey.rows()), 8));
+  for (Index y = 0; y < grey.rows(); ++y) {
+    std::ranges::copy(grey.row(y), reinterpret_cast<std::uint8_t*>(line(pix, y)));
+  }
+  pixEndianByteSwap(pix.get());
+  return pix;
+}
+
+Pix pix_of_mask(GreyView mask) {
+  Pix pix = own(pixCreateNoInit(int(mask.columns()), int(mask.rows()), 1));
+  const GreyImage bits = packed_bits(mask, sizeof(l_uint32));
+  std::memcpy(line(pix, 0), bits.values().data(), bits.size());
+  pixEndianByteSwap(pix.get());
+  return pix;
+}
+
 void require_within_limit(Index width, Index height) {
   if (double(width) * double(height) > max_pixels) {
     throw Error(fmt::format("{} x {} pixels is past the limit of {} megapixels", width, height,
@@ -133,38 +80,33 @@ void require_within_limit(Index width, Index height) {
   }
 }
 
-int inspect_image(std::string_view bytes) {
-  setMsgSeverity(L_SEVERITY_NONE);
-  int format = IFF_UNKNOWN;
-  if (bytes.size() >= 12) findFileFormatBuffer(data_of(bytes), &format);
-  if (format == IFF_UNKNOWN)
-    throw Error("not a PNG, JPEG, TIFF, PNM, WebP or BMP image, nor a PDF");
-  int width = 0;
-  int height = 0;
-  pixReadHeaderMem(data_of(bytes), bytes.size(), nullptr, &width, &height, nullptr, nullptr,
-                   nullptr);
-  require_within_limit(width, height);
-  return format == IFF_JFIF_JPEG ? jpeg_orientation(bytes) : 1;
+void require_one_frame(Index frames) {
+  if (frames > 1) throw Error("the file holds several frames; save them as a TIFF, or one a file");
 }
 
-Page page_of(Pix pix, int orientation, Colours colours) {
-  pix = plain(std::move(pix), orientation);
-  Page page{pixels_of<std::uint8_t>(pix, [](auto... channels) { return luma(channels...); }),
-            {pixGetXRes(pix.get()), pixGetYRes(pix.get())}};
-  if (colours == Colours::kept && pixGetDepth(pix.get()) == 32) {
-    page.colour =
-        pixels_of<Rgb>(pix, [](auto... channels) { return Rgb{std::uint8_t(channels)...}; });
-    const auto is_grey = [](const Rgb& pixel) {
-      return pixel[0] == pixel[1] && pixel[1] == pixel[2];
-    };
-    if (std::ranges::all_of(page.colour.values(), is_grey)) page.colour = {};
-  }
-  return page;
+void require_page_format(const Signature& signature) {
+  if (signature.is_page && signature.format != Format::other) return;
+  constexpr std::string_view formats =
+      "PNG, JPEG, TIFF, PNM, WebP, BMP, GIF, JPEG 2000, HEIC or AVIF image, nor a PDF";
+  if (signature.name.empty()) throw Error(fmt::format("not a {}", formats));
+  throw Error(fmt::format("the file is {}, and not a {}", signature.name, formats));
 }
 
 Page decode_page(std::string_view bytes, Colours colours) {
-  const int orientation = inspect_image(bytes);
-  return page_of(Pix(pixReadMem(data_of(bytes), bytes.size())), orientation, colours);
+  const Signature signature = signature_of(bytes);
+  require_page_format(signature);
+  switch (signature.format) {
+    case Format::png: return decode_png(bytes).page(colours);
+    case Format::jpeg: return decode_jpeg(bytes).page(colours);
+    case Format::pnm: return decode_pnm(bytes).page(colours);
+    case Format::bmp: return decode_bmp(bytes).page(colours);
+    case Format::gif: return decode_gif(bytes).page(colours);
+    case Format::webp: return decode_webp(bytes).page(colours);
+    case Format::jpeg2000: return decode_jpeg2000(bytes).page(colours);
+    case Format::heif: return decode_heif(bytes, 0).page(colours);
+    case Format::tiff: return decode_tiff(bytes).page(colours);
+    default: throw Error("a PDF is read only from a file");
+  }
 }
 
 ColourImage coloured(GreyView grey) {
@@ -203,11 +145,7 @@ void require_image_extension(const Path& path) { format_for(path); }
 
 void write_mask(const Path& path, GreyView mask, Resolution resolution) {
   if (extension(path) == ".pgm") return write_grey(path, mask, resolution);
-  const Pix pix = own(pixCreateNoInit(int(mask.columns()), int(mask.rows()), 1));
-  const GreyImage bits = packed_bits(mask, sizeof(l_uint32));
-  std::memcpy(line(pix, 0), bits.values().data(), bits.size());
-  pixEndianByteSwap(pix.get());
-  write_lossless(path, pix, resolution);
+  write_lossless(path, pix_of_mask(mask), resolution);
 }
 
 void write_grey(const Path& path, GreyView grey, Resolution resolution) {
@@ -215,11 +153,11 @@ void write_grey(const Path& path, GreyView grey, Resolution resolution) {
 }
 
 void write_colour(const Path& path, const ColourImage& image, Resolution resolution) {
-  write_lossless(path, pix_of(image), resolution);
+  write_lossless(path, pix_of_colours(image), resolution);
 }
 
 void write_jpeg(const Path& path, const ColourImage& image, Resolution resolution, int quality) {
-  const Pix pix = pix_of(image);
+  const Pix pix = pix_of_colours(image);
   write(path, pix, resolution,
         [&](auto... arguments) { return pixWriteMemJpeg(arguments..., quality, 0); });
 }

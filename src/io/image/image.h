@@ -31,14 +31,14 @@ constexpr unsigned over_white(unsigned value, unsigned alpha) {
 
 enum class Colours { dropped, kept };
 
-/// The file's only page. io/document.h reads those that have several.
+/// The file's only page. io/image/document.h reads those that have several.
 Page read_page(const Path& path, Colours colours = Colours::dropped);
+
+/// The first page of any format but PDF. An image that is cut off or damaged is an error.
 Page decode_page(std::string_view bytes, Colours colours = Colours::dropped);
 
 ColourImage read_colour(const Path& path);
 
-/// Refuses what should not be decoded, and returns EXIF's code for the orientation.
-int inspect_image(std::string_view bytes);
 void require_within_limit(Index width, Index height);
 
 ColourImage coloured(GreyView grey);
@@ -56,6 +56,9 @@ void require_image_extension(const Path& path);
 void write_mask(const Path& path, GreyView mask, Resolution resolution);
 void write_grey(const Path& path, GreyView grey, Resolution resolution);
 void write_colour(const Path& path, const ColourImage& image, Resolution resolution = {});
+
+/// In grey if the page has no colours. Subsampling halves the resolution of its hues.
+std::string encode_jpeg(const Page& page, int quality, bool subsample_chroma);
 void write_jpeg(const Path& path, const ColourImage& image, Resolution resolution, int quality);
 
 }  // namespace texelnet::io

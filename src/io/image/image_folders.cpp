@@ -8,22 +8,26 @@
 
 #include "core/error.h"
 #include "core/strings.h"
+#include "io/file/signatures.h"
 #include "io/image/image.h"
 
 namespace texelnet::io {
 namespace {
 
-std::vector<Path> list(const Path& path, bool (*is_wanted)(const Path&)) {
-  if (!is_directory(path)) return {path};
-  std::vector<Path> files;
-  for (const auto& entry : std::filesystem::directory_iterator(path)) {
-    const Path& file = entry.path();
-    const bool hidden = file.filename().string().starts_with('.');
-    if (!hidden && !entry.is_directory() && is_wanted(file)) files.push_back(file);
-  }
-  if (files.empty()) throw FileError(path, "the folder holds no images");
-  std::ranges::sort(files);
-  return files;
+constexpr const char* no_images = "the folder holds no images";
+
+bool is_hidden(const Path& path) { return path.filename().string().starts_with('.'); }
+
+/// A page that cannot be read counts too, so that it fails by name and does not vanish.
+bool is_page_file(const Path& path) {
+  static const std::set<std::string> unread{".arw", ".cr2", ".cr3", ".dcx", ".djv", ".djvu",
+                                            ".dng", ".exr", ".jxl", ".nef", ".orf", ".oxps",
+                                            ".pcx", ".raf", ".rw2", ".tga", ".xcf", ".xps"};
+  static const std::set<std::string> copies{".bak", ".old", ".orig", ".thm", ".tmp"};
+  const std::string ending = extension(path);
+  if (is_image_name(path) || ending == ".pdf" || unread.contains(ending)) return true;
+  return !copies.contains(ending) && !ending.ends_with('~') && is_regular_file(path) &&
+         signature_of(read_start(path, signature_bytes)).is_page;
 }
 
 std::multimap<std::string, Path> by_name(const Path& path) {
@@ -36,24 +40,54 @@ std::multimap<std::string, Path> by_name(const Path& path) {
 }  // namespace
 
 bool is_image_name(const Path& path) {
-  static const std::set<std::string> known{".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pbm",
-                                           ".pgm", ".ppm", ".pnm",  ".bmp", ".webp"};
+  static const std::set<std::string> known{".avif", ".bmp", ".dib",  ".gif", ".heic", ".heif",
+                                           ".hif",  ".j2k", ".jfif", ".jp2", ".jpe",  ".jpeg",
+                                           ".jpf",  ".jpg", ".jpx",  ".pam", ".pbm",  ".pgm",
+                                           ".png",  ".pnm", ".ppm",  ".tif", ".tiff", ".webp"};
   return known.contains(extension(path));
 }
 
-std::vector<Path> list_images(const Path& path) { return list(path, is_image_name); }
+std::vector<Path> list_images(const Path& path) {
+  if (!is_directory(path)) return {path};
+  std::vector<Path> files = list_folder(path, is_image_name).files;
+  if (files.empty()) throw FileError(path, no_images);
+  std::ranges::sort(files);
+  return files;
+}
+
+Listing list_folder(const Path& folder, bool (*is_wanted)(const Path&)) {
+  Listing listing;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const Path& path = entry.path();
+    if (is_hidden(path)) continue;
+    (entry.is_directory() ? listing.folders
+     : is_wanted(path)    ? listing.files
+                          : listing.others)
+        .push_back(path);
+  }
+  for (std::vector<Path>* paths : {&listing.files, &listing.folders, &listing.others}) {
+    std::ranges::sort(
+        *paths, [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  }
+  return listing;
+}
+
+Listing list_pages(const Path& path) {
+  if (!is_directory(path)) return {{path}};
+  Listing listing = list_folder(path, is_page_file);
+  if (listing.files.empty()) {
+    throw FileError(path, fmt::format("{}{}", no_images,
+                                      listing.folders.empty() ? "" : "; subfolders are not read"));
+  }
+  return listing;
+}
 
 void sort_by_numbers(std::vector<Path>& files) {
   std::ranges::sort(
       files, [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
 }
 
-std::vector<Path> list_documents(const Path& path) {
-  std::vector<Path> files =
-      list(path, [](const Path& file) { return is_image_name(file) || extension(file) == ".pdf"; });
-  sort_by_numbers(files);
-  return files;
-}
+std::vector<Path> list_documents(const Path& path) { return list_pages(path).files; }
 
 std::vector<ImagePair> pair_images(const Path& images, const Path& truths) {
   if (!is_directory(truths)) {

@@ -13,7 +13,20 @@ bool is_image_name(const Path& path);
 /// A file as it is; of a folder, the images in it, sorted. A folder with none is an error.
 std::vector<Path> list_images(const Path& path);
 
-/// The same, with PDFs, and sorted by numbers.
+/// All that a folder holds but hidden files. Each list is sorted by name, with the numbers in names
+/// in their order: 9 comes before 10.
+struct Listing {
+  std::vector<Path> files;    ///< those that are wanted
+  std::vector<Path> folders;  ///< which are not entered
+  std::vector<Path> others;
+};
+
+Listing list_folder(const Path& folder, bool (*is_wanted)(const Path&));
+
+/// A file as it is; of a folder, all that is an image or a PDF by its name or its first bytes,
+/// whether or not it can be read. A folder with none is an error.
+Listing list_pages(const Path& path);
+
 std::vector<Path> list_documents(const Path& path);
 
 /// By name, with the numbers in names in their order: 9 comes before 10.

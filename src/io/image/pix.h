@@ -6,7 +6,7 @@
 
 #include "io/image/image.h"
 
-/// Leptonica's images, for the readers of this folder.
+/// Leptonica's images, for the readers and writers of this folder.
 namespace texelnet::io {
 
 struct DestroyPix {
@@ -23,7 +23,9 @@ inline l_uint32* line(const Pix& pix, Index y) {
   return pixGetData(pix.get()) + y * pixGetWpl(pix.get());
 }
 
-/// `orientation` is the code of EXIF and TIFF. A null image is one that could not be decoded.
-Page page_of(Pix pix, int orientation, Colours colours);
+Pix pix_of(GreyView grey);
+
+/// One bit a pixel, set for tones below 128.
+Pix pix_of_mask(GreyView mask);
 
 }  // namespace texelnet::io

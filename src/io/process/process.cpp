@@ -65,6 +65,8 @@ bool Process::write(std::string_view bytes) const {
   return true;
 }
 
+void Process::end_input() const { shutdown(fileno(output()), SHUT_WR); }
+
 bool Process::finish() {
   channel_.reset();
   if (const int id = std::exchange(id_, 0); id != 0) TEMP_FAILURE_RETRY(waitpid(id, &status_, 0));

@@ -23,6 +23,9 @@ class Process {
   /// Returns false if the program has gone.
   bool write(std::string_view bytes) const;
 
+  /// Ends its input, while its output can still be read.
+  void end_input() const;
+
   /// Ends its input, waits, and says whether it succeeded.
   bool finish();
 
