@@ -78,10 +78,11 @@ auto choose(const std::string& wanted, const Job& job, Open open_named_one) {
   };
   if (wanted == "auto") {
     for (const std::string& name : ranking(job, cpu_threads(), has_opened_cuda)) {
+      if (capabilities(name).on_host) return open_one(name);
       try {
         auto backend = open_one(name);
         if (!backend->device().software) return backend;
-      } catch (const Unavailable&) {
+      } catch (const std::exception&) {  // A GPU may be full, busy or broken, as well as missing.
         continue;
       }
     }
@@ -106,12 +107,21 @@ const std::vector<std::string>& names() {
   return all;
 }
 
+Capabilities capabilities(std::string_view name) {
+  if (name == "cpu") return {.on_host = true};
+  if (name != "cuda" && name != "auto") return {};
+  return {.on_host = name == "auto", .fp16 = true, .device_memory = true, .concurrent = true};
+}
+
+int count_devices(std::string_view name) { return name == "cuda" ? count_gpus() : 1; }
+
 const std::vector<Path>& paths() {
   static const std::vector<Path> all = [] {
     std::vector<Path> list;
     for (const std::string& name : names()) {
-      list.push_back({name == "cuda" ? "cuda fp32" : name, {name}});
-      if (name == "cuda") list.push_back({"cuda fp16", {name, mlp::Precision::fp16}});
+      const bool fp16 = capabilities(name).fp16;
+      list.push_back({fp16 ? name + " fp32" : name, {name}});
+      if (fp16) list.push_back({name + " fp16", {name, mlp::Precision::fp16}});
     }
     return list;
   }();
@@ -127,6 +137,19 @@ Job Job::rows(const mlp::Network& network, Index rows) {
   return {double(rows) * work_per_vector(network),
           4 * double(rows) * double(network.inputs() + network.outputs()), 0,
           mlp_gl::can_fuse(network)};
+}
+
+Job Job::graph(const graph::Graph& graph, Index width, Index height, Index count) {
+  const graph::Plan plan = graph::make_plan(graph, width, height);
+  const auto values = [&](int plane) {
+    const Rect& region = plan.planes[plane].region;
+    return double(count) * double(region.width * region.height) * graph.channels(plane);
+  };
+  Job job{double(count) * plan.multiply_adds(graph), 4 * (values(0) + values(plan.output)),
+          double(count) * double(plan.passes.size() + 10), true};
+  for (const graph::PlannedPass& pass : plan.passes)
+    job.multiply_adds += 8 * values(pass.number + 1);
+  return job;
 }
 
 Job Job::training(const mlp::TrainingTask& task) {
@@ -183,7 +206,8 @@ std::vector<std::string> ranking(const Job& job, int cpu_threads, bool cuda_has_
       {(cuda_has_started ? 0.01 : 0.3) + transfers + job.launches * 3e-6 + job.multiply_adds / 4e12,
        "cuda"}};
   if (job.suits_compute_shaders) {
-    estimates.emplace_back(0.5 + transfers + job.multiply_adds / 1e12, "gl-compute");
+    estimates.emplace_back(0.5 + transfers + job.launches * 1e-5 + job.multiply_adds / 1e12,
+                           "gl-compute");
   }
   std::ranges::sort(estimates);
   std::vector<std::string> order;
@@ -195,8 +219,7 @@ std::vector<std::string> ranking(const Job& job, int cpu_threads, bool cuda_has_
 }
 
 std::unique_ptr<mlp::Backend> open(const Request& request, const Job& job) {
-  if (request.precision == mlp::Precision::fp16 && request.name != "cuda" &&
-      request.name != "auto") {
+  if (request.precision == mlp::Precision::fp16 && !capabilities(request.name).fp16) {
     throw UsageError(fmt::format("only cuda runs in fp16; {} does not", request.name));
   }
   return choose(request.name, job,
@@ -238,7 +261,7 @@ int count_gpus() {
 std::unique_ptr<gl::Sharing> make_sharing(const Processor& backend,
                                           [[maybe_unused]] bool through_host) {
 #ifdef TEXELNET_HAS_CUDA
-  if (backend.name() == "cuda") return cuda::make_sharing(through_host);
+  if (capabilities(backend.name()).device_memory) return cuda::make_sharing(through_host);
 #endif
   return std::make_unique<gl::Sharing>(backend.name() == "cpu" ? "the back end is cpu" : "");
 }

@@ -14,6 +14,21 @@ namespace texelnet::backends {
 /// Without "auto".
 const std::vector<std::string>& names();
 
+/// What a back end can do. Callers ask this, and compare no names.
+struct Capabilities {
+  bool on_host = false;  ///< it works on the CPU's own threads
+  bool fp16 = false;
+  /// It reads and writes a CUDA device's memory in place, and so that of a renderer on the device.
+  bool device_memory = false;
+  bool concurrent = false;  ///< the work of several host threads overlaps on its device
+};
+
+/// For "auto", what any back end that it may take can do.
+Capabilities capabilities(std::string_view name);
+
+/// How many devices a back end can share work among, by `Request::gpu`.
+int count_devices(std::string_view name);
+
 struct Request {
   std::string name = "auto";
   /// With "auto", fp16 is allowed rather than demanded.
@@ -34,6 +49,8 @@ struct Job {
   static Job endless(bool with_shaders = false) { return {1e18, 0, 0, with_shaders}; }
   static Job pages(const mlp::ImageModel& model, Index pixels);
   static Job rows(const mlp::Network& network, Index rows);
+  /// `count` inputs of one size. Throws if the network does not take that size.
+  static Job graph(const graph::Graph& graph, Index width, Index height, Index count = 1);
   static Job training(const mlp::TrainingTask& task);
   /// Each of the rows meets `units` units, `passes` times.
   static Job search(const data::Rows& rows, Index units, Index passes = 1);
@@ -46,7 +63,8 @@ struct Job {
 /// What "auto" tries, soonest done first and start-up included. The list ends with "cpu".
 std::vector<std::string> ranking(const Job& job, int cpu_threads, bool cuda_has_started = false);
 
-/// A back end that is named and missing throws `Unavailable`; there is no fallback.
+/// A back end that is named and missing throws `Unavailable`; there is no fallback. "auto" passes
+/// over any that fails to start, whatever the cause.
 std::unique_ptr<mlp::Backend> open(const Request& request, const Job& job = {});
 
 /// The same for maps and Kohonen classifiers: "auto", "cuda" or "cpu".
