@@ -87,7 +87,19 @@ class PageFilesTest(unittest.TestCase):
 
     def extract(self, status=0):
         """What the network makes of each page, which tells more than its mask, and the dpi."""
-        command = "extract . -o masks --probability seen -m paper -b cpu --json".split()
+        command = [
+            "extract",
+            ".",
+            "-o",
+            "masks",
+            "--probability",
+            "seen",
+            "-m",
+            "paper",
+            "-b",
+            "cpu",
+            "--json",
+        ]
         self.result = subprocess.run([PROGRAM, *command], cwd=self.folder, capture_output=True)
         self.errors = self.result.stderr.decode()
         self.assertEqual(self.result.returncode, status, self.errors)

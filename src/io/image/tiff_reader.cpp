@@ -288,7 +288,7 @@ class TiffDocument final : public Document {
 Raster decode_tiff(std::string_view bytes) {
   const int memory = memfd_create("tiff", MFD_CLOEXEC);
   const std::shared_ptr<void> closer(nullptr, [&](void* /*none*/) { close(memory); });
-  if (write(memory, bytes.data(), bytes.size()) != std::ssize(bytes)) throw std::bad_alloc();
+  if (::write(memory, bytes.data(), bytes.size()) != std::ssize(bytes)) throw std::bad_alloc();
   return read_tiff_directory(TiffFile(fmt::format("/proc/self/fd/{}", memory), "rm"));
 }
 
