@@ -10,6 +10,7 @@
 
 #include "core/error.h"
 #include "core/strings.h"
+#include "graph/extent_algebra.h"
 
 namespace texelnet::graph {
 namespace {
@@ -78,9 +79,9 @@ std::optional<double> Extent::constant() const {
   return terms_.back().number;
 }
 
-int Extent::evaluate(Index width, Index height) const {
+double value_at(const Extent& extent, Index width, Index height) {
   std::vector<double> stack;
-  for (const auto& [symbol, number] : terms_) {
+  for (const auto& [symbol, number] : extent.terms()) {
     if (symbol == Symbol::number) {
       stack.push_back(number);
     } else if (symbol == Symbol::width || symbol == Symbol::height) {
@@ -92,7 +93,11 @@ int Extent::evaluate(Index width, Index height) const {
       stack.pop_back();
     }
   }
-  const double value = stack.back();
+  return stack.back();
+}
+
+int Extent::evaluate(Index width, Index height) const {
+  const double value = value_at(*this, width, height);
   if (value != std::floor(value) || std::abs(value) > INT_MAX)
     throw Error(fmt::format("the network does not take an input of {} x {}", width, height));
   return int(value);

@@ -93,14 +93,20 @@ class Planner {
         fmt::format("the network does not take an input of {} x {}: {}", width_, height_, cause));
   }
 
-  AxisMap resolve(const Resampling& axis, Index cells) const {
-    const AxisMap map{evaluate(axis.length),
-                      evaluate(axis.scale),
-                      evaluate(axis.offset),
-                      evaluate(axis.divisor),
-                      0,
-                      int(cells)};
+  /// In lowest terms, so that back ends know a plain doubling however the graph spells it.
+  AxisMap resolve(const Resampling& axis, Filter filter, Index cells) const {
+    AxisMap map{evaluate(axis.length),
+                evaluate(axis.scale),
+                evaluate(axis.offset),
+                evaluate(axis.divisor),
+                0,
+                int(cells)};
     require(map.length > 0 && map.scale >= 0 && map.divisor > 0, "it is too small");
+    const int common =
+        std::gcd(std::gcd(map.scale, map.divisor), filter == Filter::linear ? map.offset : 0);
+    map.scale /= common;
+    map.divisor /= common;
+    map.offset = int(std::floor(double(map.offset) / common));
     require(Index{map.scale} * map.length + std::abs(map.offset) < INT_MAX, "it is too large");
     return map;
   }
@@ -132,8 +138,9 @@ class Planner {
     PlannedPass planned{number, start_of(pass.x, written.width), start_of(pass.y, written.height)};
     for (const Input* input : pass.reads()) {
       const PlannedPlane& plane = plan_.planes[input->plane];
-      planned.reads.push_back({input->plane, input->filter, resolve(input->x, plane.width),
-                               resolve(input->y, plane.height)});
+      planned.reads.push_back({input->plane, input->filter,
+                               resolve(input->x, input->filter, plane.width),
+                               resolve(input->y, input->filter, plane.height)});
     }
     require_sizes(pass, planned);
     const Box windows = cells_of(pass, planned, reduced);

@@ -55,6 +55,11 @@ void NetworkBuilder::activate(Activation activation) {
   layers_.back().activation = activation;
 }
 
+void NetworkBuilder::close_layer() {
+  open();
+  closed_ = layers_.size();
+}
+
 void NetworkBuilder::add_complement() {
   if (width_ != 1 || !has_layers() || layers_.back().activation != Activation::sigmoid ||
       !waiting_.empty()) {
@@ -77,7 +82,7 @@ Network NetworkBuilder::finish() {
 
 /// Whether the last layer can still absorb what follows it.
 bool NetworkBuilder::is_open() const {
-  return has_layers() && layers_.back().activation == Activation::identity;
+  return layers_.size() > closed_ && layers_.back().activation == Activation::identity;
 }
 
 void NetworkBuilder::open() {

@@ -22,6 +22,9 @@ class NetworkBuilder {
 
   void activate(Activation activation);
 
+  /// Ends the last layer, so that the scalings after it go into the next one.
+  void close_layer();
+
   /// Turns one sigmoid output p into the two outputs 1 - p and p.
   void add_complement();
 
@@ -37,6 +40,7 @@ class NetworkBuilder {
 
   Index width_;
   std::vector<Layer> layers_;
+  std::size_t closed_ = 0;        ///< how many layers `close_layer` has ended
   std::vector<Scaling> waiting_;  ///< for the next layer to absorb
 };
 

@@ -51,7 +51,7 @@ TEST_CASE("scikit-learn's class labels come along") {
 
 TEST_CASE("what cannot be imported is refused by name") {
   check_mentions(error_of([] { import_model(fixture("unsupported.onnx")); }),
-                 "\"LeakyRelu\" is not supported");
+                 "\"Selu\" is not supported, in the node");
   check_mentions(error_of([] { import_model(fixture("torch-state.safetensors")); }),
                  "6 layers need one activation each");
   check_mentions(error_of([] { import_model(fixture("torch-plain.onnx"), "tanh,tanh"); }),
@@ -81,7 +81,7 @@ TEST_CASE("external weights must lie beside the model") {
 TEST_CASE("a network comes back from ONNX as it left") {
   const MlpModel model(
       test::make_network({5, 4, 6, 3, 4, 2}, "relu,identity,tanh,softmax,sigmoid"));
-  CHECK((decode_onnx(encode_onnx(model), {}) == model));
+  CHECK((layers_of(decode_onnx(encode_onnx(model), {})) == model));
 }
 
 TEST_CASE("no changed byte of an ONNX file does worse than an error") {

@@ -4,9 +4,9 @@
 
 namespace texelnet::io {
 
-/// Reads an MLP as PyTorch and scikit-learn export it; docs/exchange.md lists the operators.
-/// `folder` is where its external tensors lie.
-MlpModel decode_onnx(std::string_view bytes, const Path& folder);
+/// Reads a network for tables or for images; docs/exchange.md lists the operators. `folder` is
+/// where its external tensors lie.
+AnyModel decode_onnx(std::string_view bytes, const Path& folder);
 
 /// Gemm and activations, in opset 13, from "input" to "output".
 std::string encode_onnx(const MlpModel& model);
