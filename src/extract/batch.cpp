@@ -4,12 +4,13 @@
 
 #include <condition_variable>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <thread>
 #include <utility>
 
 #include "core/error.h"
 #include "core/processor.h"
+#include "extract/stamps.h"
+#include "io/image/book.h"
 
 namespace texelnet::extract {
 namespace {
@@ -20,42 +21,25 @@ constexpr Index most_pixels_under_way = 120'000'000, most_pages_ahead = 256;
 /// Threads beyond the cores, for those that are waiting for the device.
 constexpr int spare_threads = 4;
 
-/// The payload is left out: it may be large, and is sent as it is.
-std::string encode_notes(const PageOutcome& outcome) {
-  nlohmann::json warnings = nlohmann::json::array();
-  for (const Warning& warning : outcome.warnings) {
-    std::vector<std::array<Index, 4>> places;
-    for (const Rect& box : warning.places) places.push_back({box.x, box.y, box.width, box.height});
-    warnings.push_back(nlohmann::json::array({warning.message, places}));
-  }
-  std::string bytes;
-  nlohmann::json::to_cbor(nlohmann::json::array({outcome.failure, warnings}), bytes);
-  return bytes;
-}
-
-PageOutcome decode_outcome(const std::string& notes, std::string payload) {
-  const nlohmann::json parts = nlohmann::json::from_cbor(notes);
-  PageOutcome outcome{std::move(payload), {}, parts[0]};
-  for (const nlohmann::json& entry : parts[1]) {
-    Warning& warning = outcome.warnings.emplace_back(Warning{entry[0]});
-    for (const nlohmann::json& box : entry[1])
-      warning.places.push_back({box[0], box[1], box[2], box[3]});
-  }
-  return outcome;
-}
-
 /// The first rank gets the outcome of each.
 std::vector<PageOutcome> gather_outcomes(PageOutcome own, const Ranks& ranks) {
-  const std::vector<std::string> notes = ranks.gather(encode_notes(own), Ranks::To::first);
-  std::vector<std::string> payloads = ranks.gather(std::move(own.payload), Ranks::To::first);
-  std::vector<PageOutcome> all(notes.size());
+  const auto gather = [&](std::string text) {
+    return ranks.gather(std::move(text), Ranks::To::first);
+  };
+  std::vector<std::string> payloads = gather(std::move(own.payload));
+  const std::vector<std::string> warnings = gather(encode_warnings(own.warnings));
+  const std::vector<std::string> failures = gather(own.failure);
+  std::vector<PageOutcome> all(payloads.size());
   for (std::size_t i = 0; i < all.size(); ++i)
-    all[i] = decode_outcome(notes[i], std::move(payloads[i]));
+    all[i] = {std::move(payloads[i]), decode_warnings(warnings[i]), failures[i]};
   return all;
 }
 
 PageOutcome try_page(const BatchJob& job, const Task& task) try {
-  return job.process(task);
+  PageOutcome outcome = job.process(task);
+  if (outcome.failure.empty() && !io::is_book_name(task.output))
+    stamp_outputs({&task, 1}, {&outcome.warnings, 1});
+  return outcome;
 } catch (const FileError& error) {
   return {.failure = error.what()};
 } catch (const std::bad_alloc&) {
@@ -122,33 +106,59 @@ void record_failure(const std::string& message, const BatchHooks& hooks, BatchRe
   if (hooks.failed) hooks.failed(message);
 }
 
-void record_outcome(const Task& task, const PageOutcome& outcome, const BatchHooks& hooks,
-                    BatchReport& report) {
-  if (!outcome.failure.empty()) return record_failure(outcome.failure, hooks, report);
-  ++report.written;
-  if (outcome.warnings.empty()) return;
-  report.pages_to_check.push_back({task.input, task.output, task.page, outcome.warnings});
-  for (const Warning& warning : outcome.warnings) {
+void record_warnings(const Task& task, const std::vector<Warning>& warnings,
+                     const BatchHooks& hooks, BatchReport& report) {
+  if (warnings.empty()) return;
+  report.pages_to_check.push_back({task.input, task.output, task.page, warnings});
+  for (const Warning& warning : warnings) {
     if (hooks.warned) hooks.warned(task.name() + ": " + warning.message);
   }
 }
 
-}  // namespace
-
-BatchReport run_batch(const Plan& plan, BatchJob& job, const BatchHooks& hooks,
-                      const Ranks& ranks) {
-  BatchReport report{.skipped = plan.skipped};
-  if (ranks.rank() == 0) {
-    for (const std::string& message : plan.failures) record_failure(message, hooks, report);
+/// What the plan has settled before any page is read.
+BatchReport report_of(const Plan& plan, const BatchHooks& hooks) {
+  BatchReport report{.skipped = std::ssize(plan.done_before), .notes = plan.notes};
+  for (const std::string& note : plan.notes) {
+    if (hooks.warned) hooks.warned(note);
   }
-  const std::vector<Task>& tasks = plan.tasks;
-  const Index count = std::ssize(tasks);
-  if (count == 0) return report;
+  for (const std::string& message : plan.failures) record_failure(message, hooks, report);
+  for (const auto& [task, warnings] : plan.done_before)
+    record_warnings(task, warnings, hooks, report);
+  return report;
+}
 
+/// Hands the outcomes to the job, in order, and finishes and stamps each book after its last page.
+class OutcomeCollector {
+ public:
+  OutcomeCollector(std::span<const Task> tasks, BatchJob& job) : tasks_(tasks), job_(job) {}
+
+  void add(std::size_t i, const PageOutcome& outcome) {
+    job_.collect(tasks_[i], outcome);
+    if (outcome.failure.empty()) warnings_.push_back(outcome.warnings);
+    if (i + 1 < tasks_.size() && tasks_[i + 1].output == tasks_[i].output) return;
+    job_.finish_output(tasks_[i]);
+    const std::span<const Task> book = tasks_.subspan(first_, i + 1 - first_);
+    if (io::is_book_name(tasks_[i].output) && warnings_.size() == book.size())
+      stamp_outputs(book, warnings_);
+    warnings_.clear();
+    first_ = i + 1;
+  }
+
+ private:
+  std::span<const Task> tasks_;
+  BatchJob& job_;
+  std::size_t first_ = 0;                       ///< of the current output's tasks
+  std::vector<std::vector<Warning>> warnings_;  ///< of those of them that succeeded
+};
+
+void run_tasks(std::span<const Task> tasks, BatchJob& job, const BatchHooks& hooks,
+               const Ranks& ranks, BatchReport& report) {
+  const Index count = std::ssize(tasks);
   std::vector<Task> own;
   for (Index i = ranks.rank(); i < count; i += ranks.count()) own.push_back(tasks[i]);
   Workers workers(own, job);
   if (hooks.begun) hooks.begun();
+  OutcomeCollector collector(tasks, job);
   std::vector<PageOutcome> round;
   for (Index i = 0; i < count; ++i) {
     if (i % ranks.count() == 0)
@@ -156,11 +166,28 @@ BatchReport run_batch(const Plan& plan, BatchJob& job, const BatchHooks& hooks,
     if (hooks.progress) hooks.progress(i, count);
     if (round.empty()) continue;
     const PageOutcome& outcome = round[i % ranks.count()];
-    record_outcome(tasks[i], outcome, hooks, report);
-    job.collect(tasks[i], outcome);
-    if (i + 1 == count || tasks[i + 1].output != tasks[i].output) job.finish_output(tasks[i]);
+    if (outcome.failure.empty()) {
+      ++report.written;
+      record_warnings(tasks[i], outcome.warnings, hooks, report);
+    } else {
+      record_failure(outcome.failure, hooks, report);
+    }
+    collector.add(i, outcome);
   }
   if (hooks.progress) hooks.progress(count, count);
+}
+
+}  // namespace
+
+BatchReport run_batch(const Plan& plan, BatchJob& job, const BatchHooks& hooks,
+                      const Ranks& ranks) {
+  BatchReport report{.skipped = std::ssize(plan.done_before)};
+  if (ranks.rank() == 0) report = report_of(plan, hooks);
+  if (!plan.tasks.empty()) run_tasks(plan.tasks, job, hooks, ranks, report);
+  report.account = {plan.pages, report.written};
+  report.account.leave_out("done_before", report.skipped);
+  report.account.leave_out("failed", std::ssize(report.failures));
+  if (ranks.rank() == 0) report.account.require_balanced();
   return report;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/account.h"
 #include "core/progress.h"
 #include "core/ranks.h"
 #include "extract/plan.h"
@@ -35,7 +36,7 @@ struct BatchHooks {
   std::function<void()> begun;  ///< once the first pages are being read
   Progress progress;
   std::function<void(const std::string& message)> failed;  ///< for a bad page; the rest go on
-  std::function<void(const std::string& message)> warned;  ///< for each warning about a page
+  std::function<void(const std::string& message)> warned;  ///< for each warning, and each note
 };
 
 struct PageToCheck {
@@ -49,7 +50,9 @@ struct BatchReport {
   Index written = 0;
   Index skipped = 0;  ///< pages that were done before
   std::vector<std::string> failures;
-  std::vector<PageToCheck> pages_to_check;
+  std::vector<PageToCheck> pages_to_check;  ///< also of those done before
+  std::vector<std::string> notes;
+  Account account;
 };
 
 /// Each of a few threads takes one page after another through `job.process`, so that decoding, the

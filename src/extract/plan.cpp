@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/error.h"
+#include "extract/stamps.h"
 #include "io/image/book.h"
 #include "io/image/image_folders.h"
 
@@ -77,7 +78,11 @@ void name_outputs(std::vector<Task>& tasks, const Options& options, bool several
 
 void refuse_collisions(const std::vector<Task>& tasks, std::span<const io::Path> inputs,
                        bool is_one_book) {
-  const auto real = [](const io::Path& path) { return weakly_canonical(absolute(path)); };
+  const auto real = [](const io::Path& path) {
+    std::error_code nameless;  // as a pipe is
+    const io::Path found = weakly_canonical(absolute(path), nameless);
+    return nameless ? absolute(path) : found;
+  };
   std::set<io::Path> read;
   for (const io::Path& input : inputs) read.insert(real(input));
   std::map<io::Path, const Task*> written;
@@ -99,33 +104,43 @@ void refuse_collisions(const std::vector<Task>& tasks, std::span<const io::Path>
   }
 }
 
-/// A file is there only once it is whole. But a book may lack a page that was bad.
-bool is_done(std::span<const Task> tasks) try {
-  for (const Task& task : tasks) {
-    for (const io::Path& output : {task.output, task.probability, task.regions, task.overlay}) {
-      if (!output.empty() &&
-          (!exists(output) || last_write_time(output) < last_write_time(task.input)))
-        return false;
-    }
-  }
-  return tasks.size() == 1 || io::Document::open(tasks[0].output, 1)->pages() == std::ssize(tasks);
-} catch (const Error&) {
-  return false;
-}
-
 void skip_done(Plan& plan) {
   std::vector<Task> left;
   for (auto first = plan.tasks.begin(); first != plan.tasks.end();) {
     const auto end = std::find_if(first, plan.tasks.end(),
                                   [&](const Task& task) { return task.output != first->output; });
-    if (is_done({first, end})) {
-      plan.skipped += end - first;
+    if (auto warnings = earlier_warnings({first, end})) {
+      for (auto task = first; task != end; ++task)
+        plan.done_before.emplace_back(*task, std::move((*warnings)[task - first]));
     } else {
       left.insert(left.end(), first, end);
     }
     first = end;
   }
   plan.tasks = std::move(left);
+  if (!plan.done_before.empty() && !can_be_stamped(plan.done_before[0].first.output)) {
+    plan.notes.emplace_back(
+        "this file system has no extended attributes, so --resume cannot see a change of options");
+  }
+}
+
+std::vector<io::Path> list_inputs(const Options& options, std::vector<std::string>& notes) {
+  const std::array outputs{options.output, options.probability, options.regions, options.overlay};
+  std::vector<io::Path> inputs;
+  for (const std::string& input : options.inputs) {
+    const io::Listing listing = io::list_pages(input);
+    inputs.insert(inputs.end(), listing.files.begin(), listing.files.end());
+    for (const io::Path& folder : listing.folders) {
+      const auto is_folder = [&](const io::Path& path) {
+        std::error_code missing;
+        return equivalent(path, folder, missing);
+      };
+      if (std::ranges::none_of(outputs, is_folder) &&
+          std::ranges::none_of(options.inputs, is_folder))
+        notes.push_back(folder.string() + ": a subfolder is not read unless it is named");
+    }
+  }
+  return inputs;
 }
 
 }  // namespace
@@ -137,15 +152,18 @@ std::string Task::name() const {
 
 Plan make_plan(const Options& options) {
   Plan plan;
-  std::vector<io::Path> inputs;
-  for (const std::string& input : options.inputs)
-    std::ranges::copy(io::list_documents(input), std::back_inserter(inputs));
+  std::vector<io::Path> inputs = list_inputs(options, plan.notes);
+  const std::size_t options_hash = hash_of_options(options);
   for (const io::Path& input : inputs) {
     try {
       const std::shared_ptr<const io::Document> document = io::Document::open(input, options.dpi);
+      if (document->pages() == 0) throw FileError(input, "has no pages");
+      plan.pages += document->pages();
+      const std::size_t hash = hash_of_input(input, options_hash);
       for (Index page = 0; page < document->pages(); ++page)
-        plan.tasks.push_back({document, input, page});
+        plan.tasks.push_back({document, input, page, hash});
     } catch (const Error& error) {
+      ++plan.pages;
       plan.failures.emplace_back(error.what());
     }
   }

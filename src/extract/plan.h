@@ -1,5 +1,6 @@
 #pragma once
 
+#include "extract/warning.h"
 #include "io/image/document.h"
 
 /// From files of scans to files of clean pages, for one page or for whole books.
@@ -13,6 +14,7 @@ struct Options {
   std::string model;  ///< a bundled model's name or a path; empty for the default
   bool grey = false, keep_pictures = false, guard = true, resume = false;
   int dpi = 0;
+  std::string further_settings;  ///< any text that differs whenever a command's own options do
   std::vector<std::string> also_read;  ///< files that no output may replace
 };
 
@@ -21,7 +23,8 @@ struct Task {
   std::shared_ptr<const io::Document> document;
   io::Path input;
   Index page = 0;
-  io::Path output;  ///< the tasks of a book follow each other, and share it
+  std::size_t source_hash = 0;  ///< of the input and the options, for the outputs' stamps
+  io::Path output;              ///< the tasks of a book follow each other, and share it
   io::Path probability, regions, overlay;
 
   Index pixels() const { return document->pixels()[page]; }
@@ -32,7 +35,9 @@ struct Task {
 
 struct Plan {
   std::vector<Task> tasks;
-  Index skipped = 0;                  ///< pages that were done before
+  Index pages = 0;  ///< of all inputs; one that cannot be opened counts as one page
+  std::vector<std::pair<Task, std::vector<Warning>>> done_before;
+  std::vector<std::string> notes;     ///< on what is not read, such as a subfolder
   std::vector<std::string> failures;  ///< of inputs that cannot be opened
 };
 

@@ -102,6 +102,37 @@ TEST_CASE("a bad page is reported, the rest go on, and --resume does only what i
   }
 }
 
+TEST_CASE("--resume makes an output again after a change of its options or of its scan") {
+  const Scans folder(3);
+  for (const std::string output : {"masks", "book.tif"}) {
+    const auto written = [&](const std::string& options) {
+      return run_program(folder, "extract scans --json --resume -m paper -o " + output + options)
+          .json()
+          .at("pages");
+    };
+    CHECK_EQ(written(""), 3);
+    CHECK_EQ(written(""), 0);
+    CHECK_EQ(written(" --no-guard"), 3);
+    const auto time = last_write_time(folder / "scans/2.png");
+    io::write_grey(folder / "scans/2.png", scan(80, 80), {});
+    last_write_time(folder / "scans/2.png", time - std::chrono::hours(24));
+    CHECK_EQ(written(" --no-guard"), output == "masks" ? 1 : 3);
+  }
+}
+
+TEST_CASE("every page of a folder is accounted for, and a subfolder gets a note") {
+  const Scans folder(2);
+  create_directory(folder / "scans/chapter-2");
+  folder.write("scans/3.djvu", "AT&TFORM");
+  folder.write("scans/Thumbs.db", "no page");
+  Options options{{folder / "scans"}, folder / "book.tif"};
+  options.model = "paper";
+  const JobReport report = extract_files(options, {"cpu"});
+  CHECK_EQ(nlohmann::json(report.account).dump(), R"({"left_out":{"failed":1},"read":3,"used":2})");
+  test::check_mentions(report.failures.at(0), "DjVu");
+  test::check_mentions(report.notes.at(0), "chapter-2");
+}
+
 TEST_CASE("a job that is stopped leaves no half-written file") {
   const Scans folder(12);
   Options options;

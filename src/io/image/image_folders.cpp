@@ -87,8 +87,6 @@ void sort_by_numbers(std::vector<Path>& files) {
       files, [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
 }
 
-std::vector<Path> list_documents(const Path& path) { return list_pages(path).files; }
-
 std::vector<ImagePair> pair_images(const Path& images, const Path& truths) {
   if (!is_directory(truths)) {
     if (!is_directory(images)) return {{images, truths}};

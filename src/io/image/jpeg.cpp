@@ -59,7 +59,7 @@ class JpegReader {
 
  private:
   static void fail(j_common_ptr jpeg) {
-    throw Error("the JPEG is cut off or damaged: " + jpeg_message(jpeg));
+    throw Error("the image is cut off or damaged: " + jpeg_message(jpeg));
   }
 
   /// Levels from 0 on only trace the markers that are read.

@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 #include <png.h>
 
+#include <cstring>
+
 #include "core/error.h"
-#include "io/file/bytes.h"
 #include "io/image/decoders.h"
 
 namespace texelnet::io {
@@ -49,12 +50,13 @@ class PngReader {
 
  private:
   static void fail(png_structp /*png*/, const char* cause) {
-    throw Error(fmt::format("the PNG is damaged: {}", cause));
+    throw Error(fmt::format("the image is cut off or damaged: {}", cause));
   }
 
   static void supply(png_structp png, png_bytep to, std::size_t count) {
     std::string_view& rest = static_cast<PngReader*>(png_get_io_ptr(png))->rest_;
-    std::memcpy(to, slice(rest, 0, count).data(), count);
+    if (count > rest.size()) throw Error("the image is cut off or damaged");
+    std::memcpy(to, rest.data(), count);
     rest.remove_prefix(count);
   }
 

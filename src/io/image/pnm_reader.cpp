@@ -10,7 +10,7 @@
 namespace texelnet::io {
 namespace {
 
-constexpr const char* damaged_pnm = "the PNM image is cut off or damaged";
+constexpr const char* damaged_pnm = "the image is cut off or damaged";
 
 /// The words of a header or of plain samples, between blanks and comments.
 class PnmWords {
