@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "embedded/shaders.h"
+#include "mlp_gl/network_glsl.h"
 
 namespace texelnet::mlp_gl {
 namespace {
@@ -125,7 +126,7 @@ void LayerPasses::run(int columns) const {
 void LayerPasses::multiply(const Layer& layer, const Bands& inputs, int columns) const {
   const bool finish = layer.products.empty();
   const Bands& targets = finish ? layer.outputs : layer.products;
-  product_.set("finish", finish).set("activation", int(layer.activation));
+  product_.set("finish", finish).set("activation", activation_code(layer.activation));
   glBlendFunc(GL_ONE, GL_ONE);
   for (std::size_t out = 0; out < targets.size(); ++out) {
     product_.sample("B", 1, layer.biases[out].id());
@@ -147,7 +148,7 @@ void LayerPasses::activate(const Layer& layer, int columns) const {
     bind_band(*totals_, band);
     totals_->draw(layer.totals->target, {columns, 1}, {0, band});
   }
-  activate_->set("activation", int(layer.activation))
+  activate_->set("activation", activation_code(layer.activation))
       .sample("totals", 3, layer.totals ? layer.totals->texture.id() : 0);
   for (std::size_t band = 0; band < layer.outputs.size(); ++band) {
     bind_band(*activate_, band);

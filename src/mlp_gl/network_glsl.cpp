@@ -26,8 +26,10 @@ std::string activated(Activation activation, const std::string& sum) {
     case Activation::relu: return fmt::format("max({}, 0.0)", sum);
     case Activation::sigmoid: return fmt::format("1.0 / (1.0 + exp(-({})))", sum);
     case Activation::tanh: return fmt::format("2.0 / (1.0 + exp(-2.0 * ({}))) - 1.0", sum);
-    default: return sum;
+    case Activation::identity:
+    case Activation::softmax: return sum;
   }
+  throw std::logic_error("unknown activation");
 }
 
 std::string softmax(const Names& values) {
@@ -41,6 +43,17 @@ std::string softmax(const Names& values) {
 }
 
 }  // namespace
+
+int activation_code(Activation activation) {
+  switch (activation) {
+    case Activation::identity: return 0;
+    case Activation::relu: return 1;
+    case Activation::sigmoid: return 2;
+    case Activation::tanh: return 3;
+    case Activation::softmax: return 4;
+  }
+  throw std::logic_error("unknown activation");
+}
 
 std::string glsl_literal(float value) {
   const std::string digits = fmt::format("{}", value);

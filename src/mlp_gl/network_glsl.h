@@ -9,6 +9,9 @@
 /// it from the model.
 namespace texelnet::mlp_gl {
 
+/// The number that shaders/activation.glsl knows it by.
+int activation_code(mlp::Activation activation);
+
 /// A float literal that reads back exactly.
 std::string glsl_literal(float value);
 

@@ -2,6 +2,7 @@
 
 #include "embedded/shaders.h"
 #include "gl/program.h"
+#include "mlp_gl/network_glsl.h"
 
 namespace texelnet::mlp_gl {
 namespace {
@@ -91,7 +92,7 @@ class TiledRows final : public BufferEngine {
   void multiply(const TiledLayer& layer) const {
     layer_.set("inputs", layer.inputs)
         .set("units", layer.units)
-        .set("activation", int(layer.activation));
+        .set("activation", activation_code(layer.activation));
     for (const WeightBand& band : layer.bands) {
       band.weights.bind(1);
       layer_.set("band", band.inputs);
