@@ -130,6 +130,7 @@ Limits query_limits() {
   Limits limits;
   limits.texture_size = integer(GL_MAX_TEXTURE_SIZE);
   limits.buffer_bytes = std::min(integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE), Index{1} << 28);
+  limits.plane_bytes = std::min(integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE), Index{INT32_MAX});
   return limits;
 }
 

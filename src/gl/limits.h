@@ -8,10 +8,14 @@ namespace texelnet::gl {
 struct Limits {
   Index texture_size = 16384;
   Index buffer_bytes = Index{1} << 27;
+  Index plane_bytes = Index{1} << 27;  ///< of all the planes of a graph together
 
   /// Multiply-adds. A GPU that drives a display is reset when one draw takes a few seconds; this
   /// much is about a tenth of a second on a slow integrated one.
   Index work_per_draw = Index{1} << 32;
+
+  /// So many invocations keep a large GPU busy. A smaller job gives each of them less to do.
+  Index busy_threads = 24'000;
 };
 
 }  // namespace texelnet::gl

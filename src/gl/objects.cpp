@@ -124,9 +124,13 @@ void Buffer::read(MatrixView<float> rows, Index first) const {
     read(dense, first);
     return copy(dense.view(), rows);
   }
+  read(std::as_writable_bytes(std::span(rows.data(), rows.rows() * rows.columns())),
+       first * Index{sizeof(float)});
+}
+
+void Buffer::read(std::span<std::byte> bytes, Index first) const {
   glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-  glGetNamedBufferSubData(id(), first * Index{sizeof(float)},
-                          rows.rows() * rows.columns() * Index{sizeof(float)}, rows.data());
+  glGetNamedBufferSubData(id(), first, std::ssize(bytes), bytes.data());
   check_errors();
 }
 
@@ -146,10 +150,11 @@ Framebuffer Framebuffer::of_textures(std::span<const GLuint> textures) {
   return target;
 }
 
-Framebuffer Framebuffer::of_layers(const Texture& texture, int layers) {
+Framebuffer Framebuffer::of_layers(const Texture& texture, int layers, int first) {
   Framebuffer target(create(glCreateFramebuffers));
   for (int i = 0; i < layers; ++i) {
-    glNamedFramebufferTextureLayer(target.id(), GL_COLOR_ATTACHMENT0 + i, texture.id(), 0, i);
+    glNamedFramebufferTextureLayer(target.id(), GL_COLOR_ATTACHMENT0 + i, texture.id(), 0,
+                                   first + i);
   }
   target.enable_targets(layers);
   return target;

@@ -78,6 +78,7 @@ class Buffer : public Object {
 
   void write(std::span<const std::byte> bytes);
   void write(MatrixView<const float> rows);
+  void read(std::span<std::byte> bytes, Index first = 0) const;
   /// From float number `first` on.
   void read(MatrixView<float> rows, Index first = 0) const;
   void bind(GLuint binding) const;
@@ -92,8 +93,8 @@ class Framebuffer : public Object {
 
   /// Output i of the shader goes to `textures[i]`.
   static Framebuffer of_textures(std::span<const GLuint> textures);
-  /// Output i of the shader goes to layer i.
-  static Framebuffer of_layers(const Texture& texture, int layers);
+  /// Output i of the shader goes to layer `first` + i.
+  static Framebuffer of_layers(const Texture& texture, int layers, int first = 0);
   /// For shaders that write only to buffers.
   static Framebuffer without_targets(glm::ivec2 size);
 

@@ -1,5 +1,6 @@
 #include "gl/program.h"
 
+#include <array>
 #include <glm/mat4x4.hpp>
 #include <string>
 
@@ -19,15 +20,22 @@ std::string first_line_of_log(GetLog get_log, GLuint object) {
 
 }  // namespace
 
-Program::Program(Sources vertex, Sources fragment) : Object(glCreateProgram(), delete_program) {
+Program::Program(GLuint id) : Object(id, delete_program) {}
+
+Program::Program(Sources vertex, Sources fragment) : Program(glCreateProgram()) {
   attach(GL_VERTEX_SHADER, vertex);
   attach(GL_FRAGMENT_SHADER, fragment);
-  link();
+  glLinkProgram(id());
+  wait();
 }
 
-Program::Program(Sources compute) : Object(glCreateProgram(), delete_program) {
-  attach(GL_COMPUTE_SHADER, compute);
-  link();
+Program::Program(Sources compute) : Program(start(compute)) { wait(); }
+
+Program Program::start(Sources compute) {
+  Program program(glCreateProgram());
+  program.attach(GL_COMPUTE_SHADER, compute);
+  glLinkProgram(program.id());
+  return program;
 }
 
 void Program::attach(GLenum stage, Sources sources) const {
@@ -40,20 +48,21 @@ void Program::attach(GLenum stage, Sources sources) const {
   glDeleteShader(shader);  // The program keeps it alive.
   glShaderSource(shader, 1, &pointer, nullptr);
   glCompileShader(shader);
-  GLint compiled = GL_FALSE;
-  glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-  if (compiled == GL_FALSE) {
-    throw Error("OpenGL refused a shader: " + first_line_of_log(glGetShaderInfoLog, shader));
-  }
 }
 
-void Program::link() const {
-  glLinkProgram(id());
-  GLint linked = GL_FALSE;
-  glGetProgramiv(id(), GL_LINK_STATUS, &linked);
-  if (linked == GL_FALSE) {
-    throw Error("OpenGL refused a program: " + first_line_of_log(glGetProgramInfoLog, id()));
+void Program::wait() const {
+  GLint succeeded = GL_FALSE;
+  glGetProgramiv(id(), GL_LINK_STATUS, &succeeded);
+  if (succeeded == GL_TRUE) return;
+  std::array<GLuint, 2> shaders{};
+  GLsizei count = 0;
+  glGetAttachedShaders(id(), shaders.size(), &count, shaders.data());
+  for (const GLuint shader : std::span(shaders).first(count)) {
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &succeeded);
+    if (succeeded == GL_FALSE)
+      throw Error("OpenGL refused a shader: " + first_line_of_log(glGetShaderInfoLog, shader));
   }
+  throw Error("OpenGL refused a program: " + first_line_of_log(glGetProgramInfoLog, id()));
 }
 
 const Program& Program::set(const char* name, int value) const {
@@ -68,6 +77,11 @@ const Program& Program::set(const char* name, float value) const {
 
 const Program& Program::set(const char* name, glm::ivec2 value) const {
   glProgramUniform2i(id(), glGetUniformLocation(id(), name), value.x, value.y);
+  return *this;
+}
+
+const Program& Program::set(const char* name, std::span<const glm::ivec2> values) const {
+  glProgramUniform2iv(id(), glGetUniformLocation(id(), name), GLsizei(values.size()), &values[0].x);
   return *this;
 }
 

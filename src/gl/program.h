@@ -18,10 +18,16 @@ class Program : public Object {
   Program(Sources vertex, Sources fragment);
   explicit Program(Sources compute);
 
+  /// Returns before a compute shader is compiled, so that a driver can work on several at once.
+  static Program start(Sources compute);
+  /// Throws if the driver has refused the program.
+  void wait() const;
+
   const Program& set(const char* name, int value) const;
   const Program& set(const char* name, bool value) const { return set(name, int(value)); }
   const Program& set(const char* name, float value) const;
   const Program& set(const char* name, glm::ivec2 value) const;
+  const Program& set(const char* name, std::span<const glm::ivec2> values) const;
   const Program& set(const char* name, glm::vec2 value) const;
   const Program& set(const char* name, const glm::ivec3& value) const;
   const Program& set(const char* name, const glm::vec4& value) const;
@@ -33,8 +39,8 @@ class Program : public Object {
   void dispatch(glm::ivec2 groups) const;
 
  private:
+  explicit Program(GLuint id);
   void attach(GLenum stage, Sources sources) const;
-  void link() const;
 };
 
 }  // namespace texelnet::gl

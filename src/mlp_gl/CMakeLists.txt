@@ -5,3 +5,5 @@ texelnet_module(mlp_gl
 file(GLOB shaders CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/shaders/*.*"
                                     "${PROJECT_SOURCE_DIR}/shaders/staged/*")
 texelnet_embed(texelnet_mlp_gl shaders.h texelnet::shaders ${shaders})
+file(GLOB shaders CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/shaders/graph/*")
+texelnet_embed(texelnet_mlp_gl graph_shaders.h texelnet::graph_shaders ${shaders})

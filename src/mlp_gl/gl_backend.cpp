@@ -3,6 +3,8 @@
 #include "gl/context.h"
 #include "mlp_gl/compute_page.h"
 #include "mlp_gl/fused_engines.h"
+#include "mlp_gl/graph_compute.h"
+#include "mlp_gl/graph_fragments.h"
 #include "mlp_gl/passes_engines.h"
 #include "mlp_gl/staged_engine.h"
 #include "mlp_gl/tiled_engine.h"
@@ -47,6 +49,11 @@ class GlBackend final : public mlp::Backend {
       return make_fused_engine(model, method_, limits_);
     }
     return make_passes_engine(model, options_, limits_);
+  }
+
+  std::unique_ptr<graph::Engine> load_graph(const graph::Graph& graph) override {
+    if (method_ == Method::compute) return make_compute_graph(graph, limits_);
+    return make_fragment_graph(graph, method_ == Method::fragment, limits_);
   }
 
   double time(const std::function<void()>& work) override { return gl::time_on_device(work); }

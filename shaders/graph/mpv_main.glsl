@@ -1,0 +1,9 @@
+// A hook has one render target, so the sheets of a plane lie side by side in it.
+vec4 hook() {
+  derive_sizes();
+  ivec2 at = ivec2(gl_FragCoord.xy), panel = at / SIZE;
+  first_sheet = min(panel.y * PANELS_ACROSS + panel.x, RESULT_SHEETS - 1);
+  cells[0] = at - panel * SIZE;
+  run_kernel();
+  return results[0];
+}
