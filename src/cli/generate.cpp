@@ -5,11 +5,11 @@ namespace {
 
 struct GenerateArguments {
   std::string what;
-  std::function<Outline()> outline;
+  std::function<manual::Outline()> outline;
 };
 
 void run_generate(const GenerateArguments& arguments, Console& console) {
-  const Outline program = arguments.outline();
+  const manual::Outline program = arguments.outline();
   const std::string text =
       arguments.what == "man" ? man_page(program) : completion(program, arguments.what);
   console.result({{"text", text}}, text);
@@ -20,7 +20,7 @@ void run_generate(const GenerateArguments& arguments, Console& console) {
 void add_generate(const Command& parent) {
   const auto [command, arguments] =
       parent.add("generate", "Print the man page, or the completion for a shell", run_generate);
-  command.option("what", arguments.what, "man, bash, zsh or fish")
+  command.option("what", arguments.what, "The man page, or the shell whose completion to print")
       .one_of({"man", "bash", "zsh", "fish"})
       .required();
   arguments.outline = [parent] { return parent.outline(); };

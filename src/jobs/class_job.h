@@ -7,16 +7,22 @@
 namespace texelnet::jobs {
 
 struct ClassSettings {
-  std::string backend = "auto", schedule = "parallel", normalise = "unit";
+  enum class Schedule { parallel, sequential, racing };
+  static inline const std::vector<std::string> schedule_names{"parallel", "sequential", "racing"};
+
+  std::string backend = "auto";
+  Schedule schedule = Schedule::parallel;
   std::vector<Index> counts;
   Index cap = 50;
   bool refine = false;
   som::PaperRule rule;
   som::Glvq glvq;
-  PreparationSettings preparation;
+  data::PreparationOptions preparation{.unit_length = true};
+
+  void declare(SettingList& list);
 
   som::PaperRule paper_rule() const;
-  std::string wanted_backend() const { return schedule == "racing" ? "cuda" : backend; }
+  std::string wanted_backend() const { return schedule == Schedule::racing ? "cuda" : backend; }
 };
 
 /// The rows, prepared and sorted, and a classifier that has all but its prototypes.

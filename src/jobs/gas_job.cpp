@@ -1,23 +1,74 @@
 #include "jobs/gas_job.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "backends/request_settings.h"
 
 namespace texelnet::jobs {
 
-gng::Rule GasSettings::rule(gng::Rule usual, bool keep_beta) const {
-  const auto take = [&](auto member) {
-    if (given.*member >= 0) usual.*member = given.*member;
-  };
-  for (const auto member : {&gng::Rule::max_nodes, &gng::Rule::lambda, &gng::Rule::max_age})
-    take(member);
-  for (const auto member : {&gng::Rule::winner_rate, &gng::Rule::neighbour_rate, &gng::Rule::alpha,
-                            &gng::Rule::utility_ratio}) {
-    take(member);
-  }
-  if (!keep_beta) usual.beta = gng::Rule::default_beta(usual.max_nodes);
-  take(&gng::Rule::beta);
-  if (given.seed != 0) usual.seed = given.seed;
-  return usual;
+void GasSettings::declare_fitting(SettingList& list, gng::Goal& goal) {
+  list.choice("--mode", mode, mode_names,
+              "How the graph grows; exact and paper give the same one, and batch suits large ones");
+  list.option("--nodes", max_nodes, "The most nodes (a tenth of the points, up to 5000)")
+      .between(2, gng::most_nodes);
+  list.option("--error", goal.rms_error, "Stop growing at this RMS distance to the nearest node")
+      .between(1e-300, 1e300);
+  list.option("--settle", goal.settle, "The signals for each node after growth has ended")
+      .between(0, 1e9);
+  declare_rule(list, {});
+}
+
+void GasSettings::declare_online(SettingList& list, const gng::Rule& defaults) {
+  list.choice("--mode", mode, {mode_names[0], mode_names[1]},
+              "How the nearest nodes are found; both ways give the same graph");
+  list.option("--nodes", max_nodes,
+              "The most nodes of a graph (1000 for a stream, else a tenth of the points)")
+      .between(2, gng::most_nodes);
+  declare_rule(list, defaults);
+}
+
+void GasSettings::declare_rule(SettingList& list, const gng::Rule& defaults) {
+  list.option("--lambda", lambda, "The signals from one insertion of a node to the next")
+      .in_python("insert_every")
+      .with_default(fmt::to_string(defaults.lambda))
+      .between(1, 1e9);
+  list.option("--max-age", max_age, "The age, in signals that its ends win, at which an edge goes")
+      .with_default(fmt::to_string(defaults.max_age))
+      .between(1, 1e7);
+  list.option("--winner-rate", winner_rate,
+              "The share of the way to a signal that its nearest node moves")
+      .with_default(fmt::to_string(defaults.winner_rate))
+      .between(0, 1);
+  list.option("--neighbour-rate", neighbour_rate,
+              "The share of the way that the nearest node's neighbours move")
+      .with_default(fmt::to_string(defaults.neighbour_rate))
+      .between(0, 1);
+  list.option("--alpha", alpha, "The factor applied to the errors of a new node's two neighbours")
+      .with_default(fmt::to_string(defaults.alpha))
+      .between(0, 1);
+  list.option("--beta", beta,
+              "The factor applied to all errors after each signal (1 - 1 / (20 * nodes))")
+      .between(0.5, 1);
+  list.option("--utility", utility_ratio,
+              "GNG-U removes a node when the greatest error is this many times its utility; 0 "
+              "never does")
+      .with_default(fmt::to_string(defaults.utility_ratio))
+      .between(0, 1e9);
+  list.option("--seed", seed, "The seed of the signals");
+  backends::declare_cuda_or_cpu(list, backend);
+}
+
+gng::Rule GasSettings::rule(gng::Rule defaults, bool keep_beta) const {
+  const int nodes = max_nodes.value_or(defaults.max_nodes);
+  return {.max_nodes = nodes,
+          .lambda = lambda.value_or(defaults.lambda),
+          .max_age = max_age.value_or(defaults.max_age),
+          .winner_rate = winner_rate.value_or(defaults.winner_rate),
+          .neighbour_rate = neighbour_rate.value_or(defaults.neighbour_rate),
+          .alpha = alpha.value_or(defaults.alpha),
+          .beta = beta.value_or(keep_beta ? defaults.beta : gng::Rule::default_beta(nodes)),
+          .utility_ratio = utility_ratio.value_or(defaults.utility_ratio),
+          .seed = seed != 0 ? seed : defaults.seed};
 }
 
 gng::Rule GasSettings::rule_for(Index points, const gng::Goal& goal) const {
@@ -43,17 +94,18 @@ GasJob::GasJob(const gng::Cloud& cloud, const gng::Rule& rule,
 
 backends::Job GasJob::estimate(const GasSettings& settings, const gng::Goal& goal) const {
   const gng::Rule& rule = model.rule;
-  if (settings.mode == "batch") return backends::Job::batch_gas(points, rule.max_nodes);
-  const double usual = double(rule.max_nodes) * double(rule.lambda + goal.settle);
+  if (settings.mode == GasSettings::Mode::batch)
+    return backends::Job::batch_gas(points, rule.max_nodes);
+  const double growing = double(rule.max_nodes) * double(rule.lambda + goal.settle);
   return backends::Job::gas(settings.search(), points.dimensions, rule.max_nodes,
-                            goal.signals > 0 ? double(goal.signals) : usual);
+                            goal.signals > 0 ? double(goal.signals) : growing);
 }
 
 void GasJob::grow(gng::Backend& backend, const GasSettings& settings, gng::Goal goal,
                   const Progress& progress) {
   goal.rms_error /= model.normalisation.size;
   model.graph =
-      settings.mode == "batch"
+      settings.mode == GasSettings::Mode::batch
           ? gng::fit_batch(backend, points, model.graph, model.rule, goal, progress)
           : gng::fit(backend, points, model.graph, model.rule, settings.search(), goal, progress);
 }

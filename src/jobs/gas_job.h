@@ -2,22 +2,40 @@
 
 #include "backends/backends.h"
 #include "gng/fitting.h"
+#include "jobs/settings.h"
 
 namespace texelnet::jobs {
 
 struct GasSettings {
-  std::string backend = "auto", mode = "exact";
-  gng::Rule given{-1, -1, -1, -1, -1, -1, -1, -1};  ///< a negative value was not given
+  enum class Mode { exact, paper, batch };
+  static inline const std::vector<std::string> mode_names{"exact", "paper", "batch"};
 
-  /// `usual`, with what was given. Beta follows the number of nodes, unless it is to be kept.
-  gng::Rule rule(gng::Rule usual, bool keep_beta = false) const;
+  std::string backend = "auto";
+  Mode mode = Mode::exact;
+  /// What the user has set of `gng::Rule`. The rest depends on the job, or on a stored graph.
+  std::optional<int> max_nodes, lambda, max_age;
+  std::optional<float> winner_rate, neighbour_rate, alpha, utility_ratio;
+  std::optional<double> beta;
+  std::uint64_t seed = 0;
+
+  /// For one graph that is fitted to a cloud.
+  void declare_fitting(SettingList& list, gng::Goal& goal);
+
+  /// For graphs that learn signal by signal. The help shows the values of `defaults`.
+  void declare_online(SettingList& list, const gng::Rule& defaults);
+
+  /// `defaults`, with what the user has set. Beta follows the number of nodes, unless it is kept.
+  gng::Rule rule(gng::Rule defaults, bool keep_beta = false) const;
 
   /// For a new graph of so many points.
   gng::Rule rule_for(Index points, const gng::Goal& goal = {}) const;
 
   gng::Search search() const {
-    return mode == "paper" ? gng::Search::every_node : gng::Search::indexed;
+    return mode == Mode::paper ? gng::Search::every_node : gng::Search::indexed;
   }
+
+ private:
+  void declare_rule(SettingList& list, const gng::Rule& defaults);
 };
 
 /// A cloud's points, and a model that starts as two nodes among them.

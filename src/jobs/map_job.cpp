@@ -1,14 +1,16 @@
 #include "jobs/map_job.h"
 
+#include "backends/request_settings.h"
+
 namespace texelnet::jobs {
 namespace {
 
-som::Cooling cooling_of(const std::vector<float>& given, som::Cooling usual, bool exponential) {
+som::Cooling cooling_of(const std::vector<float>& given, som::Cooling cooling, bool exponential) {
   if (given.size() > 2) throw UsageError("--radius and --rate take a first and a last value");
   if (!given.empty())
-    usual = {given[0], given.size() == 2 ? given[1] : std::min(usual.last, given[0])};
-  usual.exponential = exponential;
-  return usual;
+    cooling = {given[0], given.size() == 2 ? given[1] : std::min(cooling.last, given[0])};
+  cooling.exponential = exponential;
+  return cooling;
 }
 
 Matrix<float> first_units(const MapSettings& settings, const som::Map& map,
@@ -27,16 +29,46 @@ Matrix<float> first_units(const MapSettings& settings, const som::Map& map,
 
 }  // namespace
 
+void MapSettings::declare(SettingList& list) {
+  list.option("--size", size,
+              "The units across and down, such as 30x20 (about 5 * sqrt(rows) in all)");
+  list.option("--epochs", map.epochs, "The number of passes over the rows").between(0, 1e6);
+  list.choice("--mode", map.online, {"batch", "online"},
+              "Whether the map learns from all rows at once, or from one after another");
+  list.choice("--grid", map.grid.hexagonal, {"rectangular", "hexagonal"}, "The shape of a unit");
+  list.choice("--topology", map.grid.toroid, {"planar", "toroid"},
+              "The shape of the map; on a toroid, opposite edges meet");
+  list.choice("--neighbourhood", map.neighbourhood.bubble, {"gaussian", "bubble"},
+              "How a row pulls the units around its best-matching unit");
+  list.option("--sigma", map.neighbourhood.sigma,
+              "The standard deviation of the Gaussian, as a share of the radius")
+      .between(1e-3, 1e3);
+  list.flag("--no-cut-off", map.neighbourhood.cut_off, "Let the Gaussian reach past the radius");
+  list.option("--radius", radius,
+              "The neighbourhood's first radius in units, and its last (half the shorter side, 1)")
+      .comma_separated(2)
+      .between(1e-3, 1e6);
+  list.option("--rate", rate,
+              "The first learning rate of online training, and its last (0.5, 0.01)")
+      .comma_separated(2)
+      .between(1e-9, 1);
+  list.choice("--cooling", map.radius.exponential, {"linear", "exponential"},
+              "How the radius and the learning rate fall");
+  list.option("--start", start,
+              "The first units: pca, random (rows), or a table or .wts file of units");
+  list.choice("--distance", map.spherical, {"euclidean", "cosine"},
+              "The distance from a row to a unit; cosine scales both to length 1");
+  jobs::declare(list, preparation);
+  list.option("--seed", map.seed, "The seed of a random start, and of the order of online rows");
+  backends::declare_cuda_or_cpu(list, backend);
+}
+
 som::MapOptions MapSettings::options(Index rows) const {
   som::MapOptions options = map;
   options.grid = size.empty() ? som::default_grid(rows) : parse_size(size);
-  options.grid.hexagonal = grid == "hexagonal";
-  options.grid.toroid = topology == "toroid";
-  options.neighbourhood.bubble = neighbourhood == "bubble";
-  options.neighbourhood.cut_off = !no_cut_off;
-  options.online = mode == "online";
-  options.spherical = distance == "cosine";
-  const bool exponential = cooling == "exponential";
+  options.grid.hexagonal = map.grid.hexagonal;
+  options.grid.toroid = map.grid.toroid;
+  const bool exponential = map.radius.exponential;
   options.radius = cooling_of(radius, {som::default_radius(options.grid), 1}, exponential);
   options.rate = cooling_of(rate, options.rate, exponential);
   return options;
@@ -49,7 +81,9 @@ MapJob::MapJob(const MapSettings& settings, data::RowSet& rows, Matrix<float> st
   if (!start.empty() && (start.rows() != map.grid.units() || start.columns() != rows.width())) {
     throw UsageError("the start must have a row for each unit, as wide as the data");
   }
-  map.preparation = settings.preparation.fit(rows, task.options.spherical);
+  data::PreparationOptions preparation = settings.preparation;
+  preparation.unit_length = task.options.spherical;
+  map.preparation = data::Preparation::fit(rows, preparation);
   task.rows = rows.own();
   task.set = &rows;
   task.start = first_units(settings, map, rows, std::move(start));

@@ -7,12 +7,12 @@ namespace texelnet::jobs {
 
 struct MapSettings {
   std::string size;  ///< empty for one that suits the rows
-  std::string mode = "batch", grid = "rectangular", topology = "planar", neighbourhood = "gaussian";
-  std::string cooling = "linear", start = "pca", distance = "euclidean";
+  std::string start = "pca", backend = "auto";
   std::vector<float> radius, rate;
-  bool no_cut_off = false;
-  som::MapOptions map;
-  PreparationSettings preparation;
+  som::MapOptions map;  ///< `options` adds the size, the radius and the rate
+  data::PreparationOptions preparation;
+
+  void declare(SettingList& list);
 
   /// Throws for a wrong call, whatever the number of rows.
   som::MapOptions options(Index rows) const;

@@ -2,11 +2,36 @@
 
 #include <fmt/core.h>
 
-#include "data/preparation.h"
+#include "backends/request_settings.h"
 
 namespace texelnet::jobs {
 
 using mlp::Activation;
+
+void NetworkSettings::declare(SettingList& list) {
+  list.option("--hidden", hidden,
+              "The units in each hidden layer, or 0 for none (64,64; for pages 30)")
+      .comma_separated()
+      .between(0, 65536);
+  declare_activations(list, activations);
+  list.option("--epochs", options.epochs,
+              "The passes over the data (20, or more for little data; 4 for fine-tuning)")
+      .between(1, 1e9);
+  list.option("--batch-size", options.batch_size,
+              "The examples in one step (128, or 1024 past 100,000 examples)")
+      .between(1, 1 << 20);
+  list.option("--learning-rate", options.learning_rate,
+              "Adam's learning rate at the start (0.003; 0.001 for fine-tuning)")
+      .between(1e-9, 10);
+  list.option("--weight-decay", options.weight_decay, "The decoupled weight decay, as in AdamW")
+      .between(0, 10);
+  list.option("--validation", validation,
+              "The share of the data that is held out to pick the best epoch")
+      .between(0, 0.9);
+  list.option("--seed", options.seed,
+              "The seed of the first weights, the split and the order of examples");
+  backends::declare_cuda_or_cpu(list, backend);
+}
 
 mlp::Network NetworkSettings::first_network(Index inputs, Index outputs, std::vector<Index> sizes,
                                             Activation of_hidden, Activation of_last) const {
@@ -37,7 +62,7 @@ mlp::TrainingTask NetworkSettings::make_task(const mlp::Network& start,
 }
 
 TableJob::TableJob(const NetworkSettings& settings, Matrix<float> inputs, Matrix<float> targets,
-                   bool classify, double validation)
+                   bool classify)
     : start(settings.first_network(inputs.columns(), targets.columns(), {64, 64}, Activation::relu,
                                    classify ? Activation::softmax : Activation::identity)) {
   const Activation last = start.layers().back().activation;
@@ -45,16 +70,16 @@ TableJob::TableJob(const NetworkSettings& settings, Matrix<float> inputs, Matrix
       std::ranges::any_of(targets.values(), [](float t) { return t < 0 || t > 1; })) {
     throw Error(fmt::format("a {} output needs targets from 0 to 1", name(last)));
   }
-  data =
-      mlp::split_dataset(std::move(inputs), std::move(targets), validation, settings.options.seed);
+  data = mlp::split_dataset(std::move(inputs), std::move(targets), settings.validation,
+                            settings.options.seed);
   const Index rows = data.targets.rows() - data.held_out;
-  if (!data.inputs.empty()) of_inputs = mlp::standardise(data.inputs, rows);
-  if (last == Activation::identity) of_outputs = mlp::standardise(data.targets, rows);
+  if (!data.inputs.empty()) of_inputs = data::standardise(data.inputs, rows);
+  if (last == Activation::identity) of_outputs = data::standardise(data.targets, rows);
 }
 
 TableJob::TableJob(const NetworkSettings& settings, som::Backend& backend, data::GpuRows& inputs,
-                   Matrix<float> targets, bool classify, double validation)
-    : TableJob(settings, {0, inputs.width()}, std::move(targets), classify, validation) {
+                   Matrix<float> targets, bool classify)
+    : TableJob(settings, {0, inputs.width()}, std::move(targets), classify) {
   inputs.reorder(mlp::split_order(inputs.count(), settings.options.seed));
   const auto training =
       backend.borrow(inputs.own().dense().row_range(0, inputs.count() - data.held_out));

@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/strings.h"
+#include "io/file/files.h"
 
 namespace texelnet::jobs {
 
@@ -31,12 +32,33 @@ som::Grid checked_grid(Index width, Index height) {
   return {int(width), int(height)};
 }
 
-data::Preparation PreparationSettings::fit(data::RowSet& rows, bool unit_length) const {
-  data::PreparationOptions chosen = options;
-  chosen.unit_length = unit_length;
-  if (scale != "none")
-    chosen.scaling = scale == "range" ? data::Scaling::range : data::Scaling::standard;
-  return data::Preparation::fit(rows, chosen);
+void declare(SettingList& list, data::PreparationOptions& preparation) {
+  list.choice("--scale", preparation.scaling, {"none", "standard", "range"},
+              "Scale each column to a standard deviation of 1, or to the range from 0 to 1");
+  list.option("--picture-width", preparation.picture_width,
+              "The width in pixels, if each row is a picture (IDX and .npy files state it)")
+      .between(1, 1e9);
+}
+
+void declare_activations(SettingList& list, std::string& activations) {
+  list.option("--activations", activations,
+              "The activation of each layer, the last included, such as relu,softmax");
+}
+
+void CheckpointSettings::declare(SettingList& list) {
+  list.option("--checkpoint", file,
+              "Keep the checkpoint in this file (MODEL.checkpoint, which is removed at the end)");
+  list.flag("--resume", resume, "Go on from the checkpoint, or start afresh if there is none");
+}
+
+std::string starting_afresh(const std::string& missing_file) {
+  return fmt::format("there is no {}; starting afresh", missing_file);
+}
+
+void note_if_named_as_table(const std::string& model, std::string_view option, Reporter& reporter) {
+  const std::string ending = io::extension(model);
+  if (ending != ".csv" && ending != ".tsv" && ending != ".npy" && ending != ".txt") return;
+  reporter.note(fmt::format("{} will be a model, not a table; {} writes a table", model, option));
 }
 
 }  // namespace texelnet::jobs

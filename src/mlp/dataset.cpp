@@ -30,28 +30,8 @@ Dataset split_dataset(Matrix<float> inputs, Matrix<float> targets, double share,
   return {std::move(inputs), std::move(targets), held_out};
 }
 
-Scaling standardise(Matrix<float>& values, Index rows) {
-  const Index columns = values.columns();
-  Scaling scaling{std::vector<double>(columns), std::vector<double>(columns)};
-  for (Index row = 0; row < rows; ++row) {  // Welford's update
-    for (Index x = 0; x < columns; ++x) {
-      const double change = values(row, x) - scaling.mean[x];
-      scaling.mean[x] += change / double(row + 1);
-      scaling.deviation[x] += change * (values(row, x) - scaling.mean[x]);
-    }
-  }
-  for (double& deviation : scaling.deviation) {
-    deviation = deviation > 0 ? std::sqrt(deviation / double(rows)) : 1;
-  }
-  for (Index row = 0; row < values.rows(); ++row) {
-    for (Index x = 0; x < columns; ++x) {
-      values(row, x) = float((values(row, x) - scaling.mean[x]) / scaling.deviation[x]);
-    }
-  }
-  return scaling;
-}
-
-Network absorb_scaling(const Network& network, const Scaling& inputs, const Scaling& outputs) {
+Network absorb_scaling(const Network& network, const data::Standardisation& inputs,
+                       const data::Standardisation& outputs) {
   std::vector<Layer> layers = network.layers();
   Layer& first = layers.front();
   for (Index unit = 0; unit < first.units(); ++unit) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/standardisation.h"
 #include "mlp/trainer.h"
 
 namespace texelnet::mlp {
@@ -27,16 +28,9 @@ std::vector<Index> split_order(Index rows, std::uint64_t seed);
 Dataset split_dataset(Matrix<float> inputs, Matrix<float> targets, double share,
                       std::uint64_t seed);
 
-/// value = mean + deviation · standard, for each column.
-struct Scaling {
-  std::vector<double> mean, deviation;
-};
-
-/// Gives each column a mean of 0 and a deviation of 1 over its first `rows` rows.
-Scaling standardise(Matrix<float>& values, Index rows);
-
 /// Moves scalings into the first and the last layer, so that the network takes and gives plain
 /// values. `outputs` may be empty, and must be unless the last activation is the identity.
-Network absorb_scaling(const Network& network, const Scaling& inputs, const Scaling& outputs);
+Network absorb_scaling(const Network& network, const data::Standardisation& inputs,
+                       const data::Standardisation& outputs);
 
 }  // namespace texelnet::mlp

@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/progress.h"
+#include "core/settings.h"
 
 /// The module texelnet._core, which the package in the folder beside this wraps.
 namespace texelnet::python {
@@ -43,8 +44,19 @@ class Parameters {
  public:
   explicit Parameters(nb::dict values) : values_(std::move(values)) {}
 
-  void choice(const char* name, std::string& value,
-              std::initializer_list<std::string_view> choices) const;
+  /// Sets each of the settings for which there is a parameter, but for those that are `left_out`.
+  void read(const SettingList& settings, const std::vector<std::string>& left_out = {}) const;
+
+  template <class Settings>
+  Settings settings(const std::vector<std::string>& left_out = {}) const {
+    Settings settings;
+    SettingList list;
+    settings.declare(list);
+    read(list, left_out);
+    return settings;
+  }
+
+  void choice(const char* name, std::string& value, const std::vector<std::string>& choices) const;
   void flag(const char* name, bool& value) const;
 
   template <class T>
@@ -64,12 +76,12 @@ class Parameters {
   }
 
   std::string backend() const;
-  std::uint64_t seed() const { return nb::cast<std::uint64_t>(given("seed")); }
 
   nb::object given(const char* name) const { return values_[name]; }
   [[noreturn]] void refuse(const char* name, const std::string& wanted) const;
 
  private:
+  void read(const char* name, const Setting& setting) const;
   [[noreturn]] void refuse_number(const char* name, bool whole, double least, double most) const;
 
   template <class T>
@@ -84,6 +96,18 @@ class Parameters {
 
   nb::dict values_;
 };
+
+/// Each setting's Python name, with its default and its help.
+nb::dict describe(const SettingList& settings);
+
+/// The same for a type of settings that declares itself.
+template <class Settings>
+nb::dict describe_settings() {
+  Settings settings;
+  SettingList list;
+  settings.declare(list);
+  return describe(list);
+}
 
 /// A model's class, which is made from the bytes of its file, and pickles as those.
 template <class Model, class Decode, class Encode>

@@ -6,27 +6,10 @@ namespace texelnet::python {
 namespace {
 
 jobs::ClassSettings classifier_settings(const Parameters& parameters) {
-  jobs::ClassSettings settings;
-  settings.backend = parameters.backend();
-  parameters.numbers("counts", settings.counts, 1, 1e6);
-  parameters.number("max_clusters", settings.cap, 1, 1e6);
-  parameters.choice("schedule", settings.schedule, {"parallel", "sequential", "racing"});
-  parameters.number("block", settings.rule.block, 1, 1e6);
-  parameters.number("epochs", settings.rule.epochs, 0, 1e6);
-  parameters.flag("refine", settings.refine);
-  parameters.number("refine_epochs", settings.glvq.epochs, 1, 1e6);
-  parameters.number("refine_step", settings.glvq.first_step, 1e-6, 0.5);
-  parameters.number("steepness", settings.glvq.steepness, 0.1, 80);
-  data::PreparationOptions& preparation = settings.preparation.options;
-  parameters.number("picture_width", preparation.picture_width, 1, 1e9);
-  parameters.flag("deskew", preparation.deskew);
-  if (preparation.deskew && preparation.picture_width == 0)
+  auto settings = parameters.settings<jobs::ClassSettings>();
+  if (settings.preparation.deskew && settings.preparation.picture_width == 0) {
     parameters.refuse("picture_width", "given for deskew");
-  parameters.flag("sqrt", preparation.square_root);
-  parameters.choice("scale", settings.preparation.scale, {"none", "standard", "range"});
-  parameters.choice("normalise", settings.normalise, {"unit", "none"});
-  parameters.number("pca", preparation.components, 1, 1024);
-  settings.glvq.seed = parameters.seed();
+  }
   return settings;
 }
 
@@ -69,6 +52,7 @@ nb::object classify(const som::Classifier& model, const nb::dict& values, nb::ha
 void bind_classifiers(nb::module_& module) {
   using som::Classifier;
   bind_model<Classifier>(module, "Classifier", io::decode_classifier, io::encode_classifier)
+      .def_static("settings", describe_settings<jobs::ClassSettings>)
       .def_static("train", train_classifier)
       .def("classify", classify)
       .def_prop_ro("columns", [](const Classifier& model) { return model.inputs.names; })

@@ -6,22 +6,12 @@
 namespace texelnet::python {
 namespace {
 
-jobs::GasSettings graph_settings(const Parameters& parameters) {
-  jobs::GasSettings settings;
-  settings.backend = parameters.backend();
-  parameters.choice("mode", settings.mode, {"exact", "paper", "batch"});
-  gng::Rule& rule = settings.given;
-  parameters.number("nodes", rule.max_nodes, 2, gng::most_nodes);
-  parameters.number("insert_every", rule.lambda, 1, 1e9);
-  parameters.number("max_age", rule.max_age, 1, 1e7);
-  parameters.number("winner_rate", rule.winner_rate, 0, 1);
-  parameters.number("neighbour_rate", rule.neighbour_rate, 0, 1);
-  parameters.number("alpha", rule.alpha, 0, 1);
-  parameters.number("beta", rule.beta, 0.5, 1);
-  parameters.number("utility", rule.utility_ratio, 0, 1e9);
-  rule.seed = parameters.seed();
-  return settings;
-}
+struct GraphSettings {
+  jobs::GasSettings gas;
+  gng::Goal goal;
+
+  void declare(SettingList& list) { gas.declare_fitting(list, goal); }
+};
 
 gng::Cloud cloud_of(const HostArray<double>& array) {
   gng::Cloud cloud = io::finite_points(copy_of(view_of(array)));
@@ -36,16 +26,14 @@ std::vector<std::int32_t> nodes_of(std::span<const gng::Key> nearest) {
 }
 
 nb::tuple train_graph(const nb::dict& values, const HostArray<double>& array, nb::handle report) {
-  const Parameters parameters(values);
-  const jobs::GasSettings settings = graph_settings(parameters);
-  gng::Goal goal;
-  parameters.number("error", goal.rms_error, 1e-300, 1e300);
-  parameters.number("settle", goal.settle, 0, 1e9);
+  const auto chosen = Parameters(values).settings<GraphSettings>();
+  const jobs::GasSettings& settings = chosen.gas;
+  const gng::Goal& goal = chosen.goal;
   std::string backend_name;
   std::vector<std::int32_t> nodes;
   double error = 0;
   gng::Model model = without_gil([&] {
-    const backends::CudaContextGuard visit;
+    const backends::CudaContextGuard guard;
     const gng::Cloud cloud = cloud_of(array);
     jobs::GasJob job(cloud, settings.rule_for(cloud.points.rows(), goal));
     const auto backend = backends::open_gng(settings.backend, job.estimate(settings, goal));
@@ -80,7 +68,7 @@ nb::tuple nearest(const gng::Model& model, const nb::dict& values, nb::handle ar
   } else {
     const auto points = nb::cast<HostArray<double>>(array);
     const GilRelease scope;
-    const backends::CudaContextGuard visit;
+    const backends::CudaContextGuard guard;
     const gng::Points entered = model.normalisation.apply(cloud_of(points));
     backends::Job job = backends::Job::batch_gas(entered, model.graph.nodes.count());
     job.multiply_adds /= 25;  // One search, of the many that growing takes.
@@ -104,6 +92,7 @@ nb::object edges(const gng::Model& model) {
 void bind_graphs(nb::module_& module) {
   using gng::Model;
   bind_model<Model>(module, "Graph", io::decode_gng_model, io::encode_gng_model)
+      .def_static("settings", describe_settings<GraphSettings>)
       .def_static("train", train_graph)
       .def("nearest", nearest)
       .def_prop_ro("width", [](const Model& model) { return model.graph.nodes.dimensions; })

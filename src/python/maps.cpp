@@ -6,25 +6,10 @@ namespace texelnet::python {
 namespace {
 
 jobs::MapSettings map_settings(const Parameters& parameters) {
-  jobs::MapSettings settings;
+  auto settings = parameters.settings<jobs::MapSettings>({"size", "start"});
   std::vector<Index> sides;
   parameters.numbers("size", sides, 1, jobs::max_side, 2);
   if (!sides.empty()) settings.size = std::to_string(sides[0]) + "x" + std::to_string(sides.back());
-  parameters.number("epochs", settings.map.epochs, 0, 1e6);
-  parameters.choice("mode", settings.mode, {"batch", "online"});
-  parameters.choice("grid", settings.grid, {"rectangular", "hexagonal"});
-  parameters.choice("topology", settings.topology, {"planar", "toroid"});
-  parameters.choice("neighbourhood", settings.neighbourhood, {"gaussian", "bubble"});
-  parameters.number("sigma", settings.map.neighbourhood.sigma, 1e-3, 1e3);
-  bool cut_off = true;
-  parameters.flag("cut_off", cut_off);
-  settings.no_cut_off = !cut_off;
-  parameters.numbers("radius", settings.radius, 1e-3, 1e6, 2);
-  parameters.numbers("rate", settings.rate, 1e-9, 1, 2);
-  parameters.choice("cooling", settings.cooling, {"linear", "exponential"});
-  parameters.choice("distance", settings.distance, {"euclidean", "cosine"});
-  parameters.choice("scale", settings.preparation.scale, {"none", "standard", "range"});
-  settings.map.seed = parameters.seed();
   return settings;
 }
 
@@ -48,7 +33,7 @@ nb::tuple train_map(const nb::dict& values, nb::handle array,
                     const std::vector<std::string>& columns, nb::handle report) {
   const Parameters parameters(values);
   jobs::MapSettings settings = map_settings(parameters);
-  std::string backend_name = parameters.backend();
+  std::string backend_name = settings.backend;
   Matrix<float> start;
   if (HostArray<float> given; nb::try_cast(parameters.given("start"), given)) {
     start = copy_of(view_of(given));
@@ -91,6 +76,7 @@ nb::object clusters(const som::Map& map, const nb::dict& values) {
 void bind_maps(nb::module_& module) {
   using som::Map;
   bind_model<Map>(module, "Map", io::decode_map, io::encode_map)
+      .def_static("settings", describe_settings<jobs::MapSettings>)
       .def_static("train", train_map)
       .def("place", place)
       .def("clusters", clusters)

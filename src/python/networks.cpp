@@ -15,17 +15,12 @@ struct Network {
 };
 
 jobs::NetworkSettings settings_of(const Parameters& parameters, bool classify) {
-  jobs::NetworkSettings settings;
-  parameters.numbers("hidden", settings.hidden, 1, 65'536);
+  auto settings = parameters.settings<jobs::NetworkSettings>();
+  std::erase(settings.hidden, 0);
   std::string activation;
   parameters.choice("activation", activation, {"relu", "sigmoid", "tanh", "identity"});
   for (std::size_t i = 0; i < settings.hidden.size(); ++i) settings.activations += activation + ",";
   settings.activations += classify ? "softmax" : "identity";
-  parameters.number("epochs", settings.options.epochs, 1, 1e9);
-  parameters.number("batch_size", settings.options.batch_size, 1, 1 << 20);
-  parameters.number("learning_rate", settings.options.learning_rate, 1e-9, 10);
-  parameters.number("weight_decay", settings.options.weight_decay, 0, 10);
-  settings.options.seed = parameters.seed();
   return settings;
 }
 
@@ -34,11 +29,11 @@ nb::tuple train(const nb::dict& values, nb::handle array, const HostArray<float>
                 nb::handle report) {
   const Parameters parameters(values);
   const bool classify = !classes.empty();
-  const jobs::NetworkSettings settings = settings_of(parameters, classify);
-  double validation = targets.shape(0) < 500 ? 0 : 0.1;  // A few rows would pick an epoch by luck.
-  parameters.number("validation", validation, 0, 0.9);
+  jobs::NetworkSettings settings = settings_of(parameters, classify);
+  // A few rows would pick an epoch by luck.
+  if (parameters.given("validation").is_none() && targets.shape(0) < 500) settings.validation = 0;
   const int gpu = gpu_of(array);
-  const backends::Request request{.name = gpu < 0 ? parameters.backend() : "cuda",
+  const backends::Request request{.name = gpu < 0 ? settings.backend : "cuda",
                                   .gpu = std::max(gpu, 0)};
   Table table(array);
   std::string backend_name;
@@ -47,10 +42,9 @@ nb::tuple train(const nb::dict& values, nb::handle array, const HostArray<float>
     const data::RowSet& rows = table.rows(true);
     Matrix<float> wanted = copy_of(view_of(targets));
     const jobs::TableJob job =
-        gpu < 0 ? jobs::TableJob(settings, copy_of(rows.own().dense()), std::move(wanted), classify,
-                                 validation)
+        gpu < 0 ? jobs::TableJob(settings, copy_of(rows.own().dense()), std::move(wanted), classify)
                 : jobs::TableJob(settings, table.backend("cuda", {}), *table.on_gpu(),
-                                 std::move(wanted), classify, validation);
+                                 std::move(wanted), classify);
     // The trainer has a stream of its own, so the scaled rows must be complete.
     if (gpu >= 0) table.backend("cuda", {}).time([] {});
     const mlp::TrainingTask task = settings.make_task(job.start, job.data.training());
@@ -106,6 +100,7 @@ void bind_networks(nb::module_& module) {
   bind_model<Network>(
       module, "Network", [](std::string_view file) { return Network{io::decode_model(file)}; },
       [](const Network& self) { return io::encode_model(self.model); })
+      .def_static("settings", describe_settings<jobs::NetworkSettings>)
       .def_static("train", train)
       .def("run", run)
       .def_prop_ro("columns", [](const Network& self) { return self.model.names.inputs; })

@@ -1,8 +1,8 @@
 #include "core/error.h"
+#include "core/flush_to_zero.h"
 #include "data/columns.h"
 #include "som/cpu_search.h"
 #include "som/cpu_trainers.h"
-#include "som/flush_to_zero.h"
 
 namespace texelnet::som::cpu {
 namespace {

@@ -1,10 +1,10 @@
 #include <numeric>
 #include <utility>
 
+#include "core/flush_to_zero.h"
 #include "data/columns.h"
 #include "som/cpu_search.h"
 #include "som/cpu_trainers.h"
-#include "som/flush_to_zero.h"
 
 namespace texelnet::som::cpu {
 namespace {

@@ -1,5 +1,5 @@
 texelnet_module(viewer
-  PUBLIC texelnet_extract texelnet_io_cloud texelnet_render
+  PUBLIC texelnet_jobs
   PRIVATE fmt::fmt glfw OpenMP::OpenMP_CXX PkgConfig::imgui)
 
 texelnet_embed(texelnet_viewer interface_assets.h texelnet::assets "${INTERFACE_FONT}"

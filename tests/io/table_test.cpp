@@ -92,17 +92,22 @@ TEST_CASE("targets become classes or numbers") {
   CHECK((classes.names == Names{{"x", "y"}, {}, {"ash", "Oak"}}));
   CHECK((values_of(classes.targets) == Values{0, 1, 1, 0, 0, 1}));
 
-  const TableExamples numbers = table_examples(table, nullptr, {.ignored = {"2"}});
+  const TableExamples numbers = table_examples(table, nullptr, {.columns = {.ignored = {"2"}}});
   CHECK((numbers.names == Names{{"x"}, {"y"}, {}}));
-  check_mentions(error_of([&] { table_examples(table, nullptr, {}); }),
-                 "column 2 (\"kind\") holds text");
+  CHECK((table_examples(table, nullptr, {}).names == classes.names));
+  for (const char* text :
+       {"id,x,y,label\n7,1,2,0\n8,3,4,1\n", "label,x,y,id\n0,1,2,7\n1,3,4,8\n"}) {
+    CHECK(
+        (table_examples(decode_csv(text), nullptr, {}).names == Names{{"x", "y"}, {}, {"0", "1"}}));
+  }
 
   const data::Table labels = decode_csv("tree\nred oak\nash\nash\n");
-  CHECK((table_examples(table, &labels, {.ignored = {"kind"}}).names.classes ==
+  CHECK((table_examples(table, &labels, {.columns = {.ignored = {"kind"}}}).names.classes ==
          std::vector<std::string>{"ash", "red oak"}));
   const data::Table too_few = decode_csv("1\n2\n");
-  check_mentions(error_of([&] { table_examples(table, &too_few, {.ignored = {"kind"}}); }),
-                 "has 2 rows");
+  check_mentions(
+      error_of([&] { table_examples(table, &too_few, {.columns = {.ignored = {"kind"}}}); }),
+      "has 2 rows");
 }
 
 TEST_CASE("a model finds its columns by name") {

@@ -137,7 +137,7 @@ TEST_CASE("absorbed scaling gives what explicit scaling gives") {
     plain(row, 2) = 7;  // a constant column
   }
   Matrix<float> standard = plain;
-  const Scaling inputs = standardise(standard, 50);
+  const data::Standardisation inputs = data::standardise(standard, 50);
   const Network network = test::make_network({3, 5, 1}, "tanh,identity");
   const Matrix<double> expected = reference::run(network, standard).values;
   const Matrix<double> actual =

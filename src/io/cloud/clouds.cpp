@@ -61,9 +61,16 @@ Matrix<double> decode_obj(std::string_view text) {
   return rows_of(values, 3);
 }
 
-Matrix<double> table_rows(const data::Table& table, const std::vector<std::string>& ignored) {
-  const std::vector<Index> columns = table.columns_except(ignored);
-  if (columns.empty()) throw Error("no column is left");
+std::vector<Index> coordinate_columns(const data::Table& table, const CloudOptions& options) {
+  std::vector<Index> all = table.columns_except(options.columns.ignored);
+  if (options.columns.inputs.empty() && std::ssize(all) == options.dimensions) return all;
+  const data::ColumnRoles roles = select_columns(table, options.columns, false);
+  if (options.note) std::ranges::for_each(roles.notes, options.note);
+  return roles.numbers;
+}
+
+Matrix<double> table_rows(const data::Table& table, const CloudOptions& options) {
+  const std::vector<Index> columns = coordinate_columns(table, options);
   Matrix<double> rows(table.rows(), std::ssize(columns));
   for (Index y = 0; y < rows.rows(); ++y) {
     for (Index i = 0; i < rows.columns(); ++i) {
@@ -97,7 +104,7 @@ Matrix<double> read_cloud_rows(const Path& path, const CloudOptions& options) {
       case CloudKind::image: return options.foreground.by_tone(read_page(path).grey).points;
       case CloudKind::table: break;
     }
-    return table_rows(read_table(path), options.ignored);
+    return table_rows(read_table(path), options);
   });
 }
 

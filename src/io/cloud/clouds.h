@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/column_roles.h"
 #include "io/cloud/foreground.h"
 #include "io/file/files.h"
 
@@ -11,8 +12,11 @@ enum class CloudKind { ply, pcd, xyz, obj, image, table };
 CloudKind cloud_kind(const Path& path);
 
 struct CloudOptions {
-  Foreground foreground;             ///< of an image
-  std::vector<std::string> ignored;  ///< columns of a table
+  Foreground foreground;       ///< of an image
+  data::ColumnChoice columns;  ///< of a table
+  /// Those of a stored graph. If a table has just so many columns, all of them are coordinates.
+  Index dimensions = 0;
+  std::function<void(const std::string&)> note;  ///< is told of the columns that are left out
 };
 
 /// Every row of the file, with NaN where it has no number.

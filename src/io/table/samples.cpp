@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <set>
 
 #include "core/strings.h"
 #include "data/columns.h"
@@ -20,72 +19,14 @@ struct Wanted {
   Index columns = 0;
 };
 
-bool holds_words(const data::Table& table, Index column) {
-  if (!table.columns[column].is_text) return false;
-  for (Index row = 0; row < table.rows(); ++row) {
-    if (std::isnan(table.values(row, column)) && !table.is_missing(row, column)) return true;
+data::ColumnRoles find_roles(const data::Table& table, const SampleOptions& options,
+                             const Wanted& wanted) {
+  const bool wants_label = options.labels_file.empty();
+  if (!table.has_header() || wanted.inputs.names.empty()) {
+    return select_columns(table, options.columns, wants_label);
   }
-  return false;
-}
-
-bool is_unique(const data::Table& table, Index column) {
-  std::set<std::string> seen;
-  for (Index row = 0; row < table.rows(); ++row) {
-    if (!seen.insert(table.text(row, column)).second) return false;
-  }
-  return true;
-}
-
-/// What each column of a table is for.
-struct Roles {
-  std::vector<Index> numbers;
-  std::optional<Index> id, label;
-};
-
-std::vector<Index> named_columns(const data::Table& table, const data::Inputs& inputs) {
-  std::vector<Index> columns;
-  if (!table.has_header()) return columns;
-  for (const std::string& name : inputs.names) {
-    const std::optional<Index> column = table.find(name);
-    if (!column) throw FileError(table.source, "the model needs a column " + excerpt(name));
-    columns.push_back(*column);
-  }
-  return columns;
-}
-
-Roles find_roles(const data::Table& table, const SampleOptions& options, const Wanted& wanted,
-                 std::vector<std::string>& notes) {
-  Roles roles{named_columns(table, wanted.inputs)};
-  const bool by_name = !roles.numbers.empty();
-  std::vector<bool> taken(table.columns.size());
-  for (const Index column : roles.numbers) taken[column] = true;
-  for (const std::string& name : options.ignored) taken[table.column(name)] = true;
-  if (!options.id_column.empty()) taken[*(roles.id = table.column(options.id_column))] = true;
-  if (!options.label_column.empty())
-    taken[*(roles.label = table.column(options.label_column))] = true;
-
-  for (Index column = 0; column < std::ssize(taken); ++column) {
-    if (taken[column]) continue;
-    const std::string name = lower_case(table.columns[column].name);
-    const bool words = holds_words(table, column);
-    const bool named_label = name == "label" || name == "class";
-    if (table.columns[column].is_row_names) {
-      roles.id = roles.id.value_or(column);
-    } else if (!roles.id && !named_label && (name == "id" || (words && is_unique(table, column)))) {
-      roles.id = column;
-      notes.push_back(table.describe(column) + " names the rows");
-    } else if (!roles.label && (words || named_label)) {
-      roles.label = column;
-      if (options.labels_file.empty())
-        notes.push_back(table.describe(column) + " gives the labels");
-    } else if (words || name == "id" || named_label) {
-      notes.push_back(table.describe(column) + " is left out");
-    } else if (!by_name) {
-      roles.numbers.push_back(column);
-    }
-  }
-  if (roles.numbers.empty()) throw FileError(table.source, "no column holds numbers");
-  return roles;
+  return select_other_columns(table, options.columns, wants_label,
+                              model_columns(table, wanted.inputs.names));
 }
 
 void check_numbers(const data::Table& table, std::span<const Index> columns,
@@ -144,8 +85,8 @@ Matrix<float> take_numbers(data::Table& table, std::span<const Index> columns, c
 }
 
 Samples from_table(data::Table table, const SampleOptions& options, const Wanted& wanted) {
-  Samples samples{.picture_width = table.picture_width, .gaps = table.gaps};
-  const Roles roles = find_roles(table, options, wanted, samples.notes);
+  const data::ColumnRoles roles = find_roles(table, options, wanted);
+  Samples samples{.picture_width = table.picture_width, .gaps = table.gaps, .notes = roles.notes};
   check_numbers(table, roles.numbers, options);
   if (const std::string last = lower_case(table.text(table.rows() - 1, 0));
       last == "total" || last == "sum") {
@@ -165,7 +106,7 @@ Samples from_table(data::Table table, const SampleOptions& options, const Wanted
 }
 
 Samples from_libsvm(std::string_view text, const SampleOptions& options, const Wanted& wanted) {
-  if (!options.ignored.empty() || !options.id_column.empty() || !options.label_column.empty()) {
+  if (options.columns != data::ColumnChoice()) {
     throw Error("columns cannot be picked from a libsvm file");
   }
   Libsvm file = decode_libsvm(text, wanted.inputs.from_zero);
@@ -228,7 +169,7 @@ data::AnyMatrix share_of(const data::Rows& rows, Share share) {
 /// Text is read whole on every rank: what a column is for follows from all of its cells.
 Samples read_rows(const Path& path, const SampleOptions& options, const Wanted& wanted,
                   Index& all_rows) {
-  if (options.share.count > 1 && options.label_column.empty() && options.id_column.empty()) {
+  if (options.share.count > 1 && options.columns.label.empty() && options.columns.id.empty()) {
     if (std::optional<data::Table> table = read_array_share(path, options.share, all_rows)) {
       return from_table(*std::move(table), options, wanted);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ranks.h"
+#include "data/column_roles.h"
 #include "data/preparation.h"
 #include "data/rows.h"
 #include "io/table/table_file.h"
@@ -10,9 +11,7 @@ namespace texelnet::io {
 
 struct SampleOptions {
   std::string labels_file;
-  /// By name or number. Without them, docs/files.md says which columns are taken.
-  std::string label_column, id_column;
-  std::vector<std::string> ignored;
+  data::ColumnChoice columns;
   bool complete = false;  ///< every cell must be there, and every label
   Share share;            ///< of the rows; the labels, ids and gaps are those of all
 };

@@ -36,23 +36,43 @@ void encode_classes(const data::Table& table, Index column, Index first_row,
     examples.targets(row, classes.of_rows[row]) = 1;
 }
 
+/// Chooses the inputs. If `targets` is empty, it gets the column to predict: the labels, by the
+/// rule of all commands, or else the last column.
+data::ColumnRoles choose_inputs(const data::Table& table, const ExampleColumns& chosen,
+                                std::vector<Index>& targets) {
+  const std::vector<Index> all = table.columns_except(chosen.columns.ignored);
+  if (all.size() < 2) throw FileError(table.source, "no column is left for the inputs");
+  if (chosen.takes_every_column) {
+    if (targets.empty()) targets = {all.back()};
+    data::ColumnRoles roles{all};
+    for (const Index target : targets) std::erase(roles.numbers, target);
+    return roles;
+  }
+  if (targets.empty()) {
+    const data::ColumnRoles roles = select_columns(table, chosen.columns, true);
+    const bool ends_in_id = all.back() == roles.id && !holds_words(table, all.back());
+    const Index last = all.end()[ends_in_id ? -2 : -1];
+    const bool label_is_elsewhere = roles.label && *roles.label != last;
+    if (label_is_elsewhere && (is_named_label(table, *roles.label) || !holds_words(table, last))) {
+      targets = {*roles.label};
+      return roles;
+    }
+    targets = {last};
+  }
+  return select_columns(table, chosen.columns, false, targets);
+}
+
 }  // namespace
 
-Matrix<float> model_inputs(const data::Table& table, const MlpModel& model,
-                           const std::vector<std::string>& ignored) {
-  std::vector<Index> columns;
-  if (table.has_header() && !model.names.inputs.empty()) {
-    for (const std::string& name : model.names.inputs) {
-      const std::optional<Index> column = table.find(name);
-      if (!column) throw FileError(table.source, "the model needs a column " + excerpt(name));
-      columns.push_back(*column);
-    }
-    return table.numbers(columns);
-  }
-  columns = table.columns_except(ignored);
-  const Index wanted = model.network.inputs();
+std::vector<Index> model_columns(const data::Table& table, const Names& names, Index wanted,
+                                 const std::vector<std::string>& ignored) {
+  if (table.has_header() && !names.inputs.empty()) return data::model_columns(table, names.inputs);
+  std::vector<Index> columns = table.columns_except(ignored);
   if (std::ssize(columns) > wanted) {
     std::erase_if(columns, [&](Index column) { return table.columns[column].is_text; });
+  }
+  if (std::ssize(columns) > wanted) {
+    columns = select_columns(table, {.ignored = ignored}, false).numbers;
   }
   if (std::ssize(columns) != wanted) {
     throw FileError(
@@ -60,33 +80,33 @@ Matrix<float> model_inputs(const data::Table& table, const MlpModel& model,
         fmt::format("has {} columns of numbers, but the model takes {}{}", columns.size(), wanted,
                     std::ssize(columns) > wanted ? "; see --ignore" : ""));
   }
-  return table.numbers(columns);
+  return columns;
+}
+
+Matrix<float> model_inputs(const data::Table& table, const MlpModel& model,
+                           const std::vector<std::string>& ignored) {
+  return table.numbers(model_columns(table, model.names, model.network.inputs(), ignored));
 }
 
 TableExamples table_examples(const data::Table& table, const data::Table* labels,
                              const ExampleColumns& chosen) {
   const data::Table& source = labels != nullptr ? *labels : table;
-  std::vector<Index> inputs = table.columns_except(chosen.ignored);
   std::vector<Index> targets;
   targets.reserve(chosen.targets.size());
   for (const std::string& name : chosen.targets) targets.push_back(source.column(name));
   if (targets.empty() && labels != nullptr) targets = labels->columns_except({});
-  if (targets.empty() && !inputs.empty()) targets = {inputs.back()};
+  data::ColumnRoles roles;
   if (labels == nullptr) {
-    for (const Index target : targets) std::erase(inputs, target);
+    roles = choose_inputs(table, chosen, targets);
+  } else if (chosen.takes_every_column) {
+    roles.numbers = table.columns_except(chosen.columns.ignored);
+  } else {
+    roles = select_columns(table, chosen.columns, false);
   }
-  if (inputs.empty()) throw FileError(table.source, "no column is left for the inputs");
-  for (const Index column : inputs) {
-    if (table.columns[column].is_text) {
-      throw FileError(
-          table.source,
-          fmt::format("{} holds text, such as {}; see --ignore and --target",
-                      table.describe(column), excerpt(table.text(table.rows() - 1, column))));
-    }
-  }
+  const std::vector<Index>& inputs = roles.numbers;
 
   const Index first_row = first_label_row(source, table.source, table.rows());
-  TableExamples examples{table.numbers(inputs), {}, {table.names(inputs)}};
+  TableExamples examples{table.numbers(inputs), {}, {table.names(inputs)}, roles.notes};
   if (chosen.task == Task::classify && targets.size() > 1) {
     throw UsageError("a classifier has one target column");
   }

@@ -7,8 +7,12 @@ from sklearn.base import ClusterMixin
 from . import _core
 from ._arrays import Array, moved_beside
 from ._estimator import Estimator
+from ._settings import Settings
+
+_SETTINGS = Settings(_core.Graph.settings())
 
 
+@_SETTINGS.document
 class GNG(ClusterMixin, Estimator):
     """Growing Neural Gas, which learns a graph from points as `texelnet gng fit` does.
 
@@ -17,9 +21,7 @@ class GNG(ClusterMixin, Estimator):
 
     Parameters
     ----------
-    nodes : the most nodes; by default a tenth of the points, up to 5000
-    error : growth stops at this RMS distance to the nearest node
-    insert_every : the signals from one insertion to the next; Fritzke's lambda
+    random_state : the seed of the signals
 
     Attributes
     ----------
@@ -34,18 +36,18 @@ class GNG(ClusterMixin, Estimator):
         self,
         nodes: int | None = None,
         *,
-        mode: Literal["exact", "paper", "batch"] = "exact",
+        mode: Literal["exact", "paper", "batch"] = _SETTINGS["mode"],
         error: float | None = None,
-        settle: int = 200,
-        insert_every: int = 500,
-        max_age: int = 200,
-        winner_rate: float = 0.05,
-        neighbour_rate: float = 0.0006,
-        alpha: float = 0.5,
+        settle: int = _SETTINGS["settle"],
+        insert_every: int = _SETTINGS["insert_every"],
+        max_age: int = _SETTINGS["max_age"],
+        winner_rate: float = _SETTINGS["winner_rate"],
+        neighbour_rate: float = _SETTINGS["neighbour_rate"],
+        alpha: float = _SETTINGS["alpha"],
         beta: float | None = None,
-        utility: float = 0,
+        utility: float = _SETTINGS["utility"],
         random_state: int | np.random.RandomState | None = 0,
-        backend: Literal["auto", "cuda", "cpu"] = "auto",
+        backend: Literal["auto", "cuda", "cpu"] = _SETTINGS["backend"],
         verbose: bool | None = None,
     ) -> None:
         self.nodes = nodes

@@ -9,17 +9,18 @@ from sklearn.metrics import accuracy_score
 from . import _core
 from ._arrays import Array, moved_beside, to_host
 from ._estimator import Estimator, classes_named
+from ._settings import Settings
+
+_SETTINGS = Settings(_core.Classifier.settings())
 
 
+@_SETTINGS.document
 class KohonenClassifier(ClassifierMixin, Estimator):
     """One Kohonen network for each class, trained as by `texelnet kohonen train`.
 
     Parameters
     ----------
-    counts : prototypes for each class, or one number for all; by default, the paper's rule
-    refine : whether GLVQ then moves the prototypes
-    normalise : "unit" scales each row to length 1, which suits pictures; tables may want "none"
-    picture_width : if each row is a picture; `deskew` needs it
+    random_state : the seed of the first prototypes, and of GLVQ's batches
 
     Attributes
     ----------
@@ -34,22 +35,22 @@ class KohonenClassifier(ClassifierMixin, Estimator):
         self,
         counts: int | Sequence[int] | None = None,
         *,
-        max_clusters: int = 50,
-        schedule: Literal["parallel", "sequential", "racing"] = "parallel",
-        block: int = 1536,
-        epochs: int = 84,
-        refine: bool = False,
-        refine_epochs: int = 50,
-        refine_step: float = 0.04,
-        steepness: float = 16,
+        max_clusters: int = _SETTINGS["max_clusters"],
+        schedule: Literal["parallel", "sequential", "racing"] = _SETTINGS["schedule"],
+        block: int = _SETTINGS["block"],
+        epochs: int = _SETTINGS["epochs"],
+        refine: bool = _SETTINGS["refine"],
+        refine_epochs: int = _SETTINGS["refine_epochs"],
+        refine_step: float = _SETTINGS["refine_step"],
+        steepness: float = _SETTINGS["steepness"],
         picture_width: int | None = None,
-        deskew: bool = False,
-        sqrt: bool = False,
-        scale: Literal["none", "standard", "range"] = "none",
-        normalise: Literal["unit", "none"] = "unit",
+        deskew: bool = _SETTINGS["deskew"],
+        sqrt: bool = _SETTINGS["sqrt"],
+        scale: Literal["none", "standard", "range"] = _SETTINGS["scale"],
+        normalise: Literal["unit", "none"] = _SETTINGS["normalise"],
         pca: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
-        backend: Literal["auto", "cuda", "cpu"] = "auto",
+        backend: Literal["auto", "cuda", "cpu"] = _SETTINGS["backend"],
         verbose: bool | None = None,
     ) -> None:
         self.counts = counts

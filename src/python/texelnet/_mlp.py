@@ -10,8 +10,12 @@ from sklearn.utils.metaestimators import available_if
 from . import _core
 from ._arrays import Array, empty_beside, lent, moved_beside, on_gpu, to_host
 from ._estimator import Estimator, classes_named
+from ._settings import Settings
+
+_SETTINGS = Settings(_core.Network.settings())
 
 
+@_SETTINGS.document
 class MLP(Estimator):
     """A multilayer perceptron, trained with Adam as by `texelnet mlp train`.
 
@@ -43,10 +47,10 @@ class MLP(Estimator):
         epochs: int | None = None,
         batch_size: int | None = None,
         learning_rate: float = 0.003,
-        weight_decay: float = 0,
+        weight_decay: float = _SETTINGS["weight_decay"],
         validation: float | None = None,
         random_state: int | np.random.RandomState | None = 0,
-        backend: Literal["auto", "cuda", "cpu"] = "auto",
+        backend: Literal["auto", "cuda", "cpu"] = _SETTINGS["backend"],
         precision: Literal["fp32", "fp16"] = "fp32",
         verbose: bool | None = None,
     ) -> None:

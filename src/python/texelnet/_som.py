@@ -9,18 +9,22 @@ from sklearn.utils.validation import check_is_fitted
 from . import _core
 from ._arrays import Array, moved_beside, to_host
 from ._estimator import Estimator
+from ._settings import Settings
+
+_SETTINGS = Settings(_core.Map.settings())
 
 
+@_SETTINGS.document
 class SOM(ClusterMixin, TransformerMixin, Estimator):
     """A self-organising map, trained as by `texelnet som train`.
 
-    `predict` gives each row's best unit, numbered row by row, and `transform` that unit's row and
+    `predict` gives each row's best-matching unit, numbered row by row, and `transform` that unit's row and
     column. NaN is a missing cell; a row with no other gets -1. Sparse matrices stay sparse.
 
     Parameters
     ----------
     size : units across and down; by default about 5·√rows in all
-    radius, rate : a first value, or a first and a last
+    cut_off : whether the Gaussian ends at the radius
     start : "pca", "random", or a codebook
     n_clusters : if given, units are joined into so many connected clusters, which `predict` gives
 
@@ -37,22 +41,22 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
         self,
         size: int | tuple[int, int] | None = None,
         *,
-        epochs: int = 10,
-        mode: Literal["batch", "online"] = "batch",
-        grid: Literal["rectangular", "hexagonal"] = "rectangular",
-        topology: Literal["planar", "toroid"] = "planar",
-        neighbourhood: Literal["gaussian", "bubble"] = "gaussian",
-        sigma: float = 0.5,
-        cut_off: bool = True,
+        epochs: int = _SETTINGS["epochs"],
+        mode: Literal["batch", "online"] = _SETTINGS["mode"],
+        grid: Literal["rectangular", "hexagonal"] = _SETTINGS["grid"],
+        topology: Literal["planar", "toroid"] = _SETTINGS["topology"],
+        neighbourhood: Literal["gaussian", "bubble"] = _SETTINGS["neighbourhood"],
+        sigma: float = _SETTINGS["sigma"],
+        cut_off: bool = _SETTINGS["cut_off"],
         radius: float | tuple[float, float] | None = None,
         rate: float | tuple[float, float] | None = None,
-        cooling: Literal["linear", "exponential"] = "linear",
-        start: Literal["pca", "random"] | NDArray[Any] = "pca",
-        distance: Literal["euclidean", "cosine"] = "euclidean",
-        scale: Literal["none", "standard", "range"] = "none",
+        cooling: Literal["linear", "exponential"] = _SETTINGS["cooling"],
+        start: Literal["pca", "random"] | NDArray[Any] = _SETTINGS["start"],
+        distance: Literal["euclidean", "cosine"] = _SETTINGS["distance"],
+        scale: Literal["none", "standard", "range"] = _SETTINGS["scale"],
         n_clusters: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
-        backend: Literal["auto", "cuda", "cpu"] = "auto",
+        backend: Literal["auto", "cuda", "cpu"] = _SETTINGS["backend"],
         verbose: bool | None = None,
     ) -> None:
         self.size = size

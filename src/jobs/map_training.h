@@ -1,0 +1,54 @@
+#pragma once
+
+#include "jobs/map_job.h"
+#include "jobs/sample_source.h"
+
+namespace texelnet::jobs {
+
+/// What `som train` and `view som` learn from, and how.
+struct MapInput {
+  SampleSource source;
+  MapSettings settings;
+
+  void declare(SettingList& list);
+  std::vector<std::string> files() const {
+    return {source.path, source.options.labels_file, settings.start};
+  }
+};
+
+/// The table, read and prepared, and a map that has all but its units.
+struct LoadedMap {
+  LoadedMap(const MapInput& input, Reporter& reporter);
+
+  /// Gives the map its units, hits and labels.
+  std::vector<som::Match> finish(som::Backend& backend, Matrix<float> units);
+
+  io::Samples samples;
+  data::HostRows rows;
+  MapJob job;
+};
+
+struct MapTraining {
+  MapInput input;
+  std::string output, codebook, somoclu_prefix;
+  CheckpointSettings checkpoint;
+
+  void declare(SettingList& list);
+};
+
+/// Only the first rank's is complete.
+struct MapResult {
+  BackendInfo backend;
+  som::Grid grid;
+  Index rows = 0, columns = 0;
+  som::Quality quality;
+  double training_seconds = 0;
+};
+
+/// Trains a map on a table, and writes it.
+MapResult train_map(const MapTraining& training, Reporter& reporter);
+
+/// PREFIX.wts, .bm and .umx; none for an empty prefix.
+std::vector<std::string> somoclu_files(const std::string& prefix);
+
+}  // namespace texelnet::jobs

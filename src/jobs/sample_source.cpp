@@ -1,0 +1,54 @@
+#include "jobs/sample_source.h"
+
+#include <fmt/core.h>
+
+namespace texelnet::jobs {
+
+void declare(SettingList& list, data::ColumnChoice& columns) {
+  list.option("--columns", columns.inputs,
+              "The columns to take as numbers, by name or number (all but ids and labels)")
+      .comma_separated();
+  list.option("--ignore", columns.ignored, "The columns to leave out, by name or number")
+      .comma_separated();
+}
+
+void SampleSource::declare(SettingList& list) {
+  list.option("data", path, "A table: delimited text, .npy, IDX, .lrn or libsvm, gzipped or not")
+      .required();
+  list.option("--id-column", options.columns.id, "The column that names the rows");
+  jobs::declare(list, options.columns);
+}
+
+void SampleSource::declare_labels(SettingList& list) {
+  list.option("--labels", options.labels_file, "A file with a label for each row");
+  list.option("--label-column", options.columns.label, "The column that holds the labels");
+}
+
+io::Samples SampleSource::read(Reporter& reporter) const {
+  io::SampleOptions shared = options;
+  shared.share = reporter.ranks().share();
+  io::Samples samples = io::read_samples(path, shared);
+  reporter.notes(samples.notes);
+  return samples;
+}
+
+io::Samples SampleSource::read(const data::Inputs& inputs, const data::Preparation& preparation,
+                               Reporter& reporter) const {
+  io::Samples samples = io::read_samples(path, options, inputs, preparation.columns);
+  with_file_context(path, [&] { preparation.apply(samples.rows); });
+  reporter.notes(samples.notes);
+  return samples;
+}
+
+Matrix<float> read_codebook(const std::string& path, const som::Grid& grid,
+                            const data::Inputs& inputs, Index columns) {
+  const io::Samples samples = io::read_samples(path, {.complete = true}, inputs, columns);
+  const data::Rows rows(samples.rows);
+  if (rows.rows() != grid.units()) {
+    throw FileError(path, fmt::format("has {} rows, but a {}x{} map has {} units", rows.rows(),
+                                      grid.width, grid.height, grid.units()));
+  }
+  return rows.to_dense();
+}
+
+}  // namespace texelnet::jobs
