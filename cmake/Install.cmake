@@ -49,7 +49,8 @@ shaders or CUDA kernels, and trains Kohonen maps and Growing Neural Gas.")
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # What is opened or started at run time, which dpkg-shlibdeps cannot see.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libegl1, poppler-utils")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+      "libegl1, libheif1, libtesseract5, poppler-utils, tesseract-ocr-eng, tesseract-ocr-osd")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, openmpi-bin")
   include(CPack)
 endif()

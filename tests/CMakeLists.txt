@@ -15,13 +15,29 @@ set_target_properties(texelnet-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJ
 add_dependencies(texelnet-tests texelnet)
 texelnet_warnings(texelnet-tests)
 
+# Only the schedulers are compiled again for ThreadSanitizer, and take the place of their twins in
+# the libraries. It cannot follow OpenMP's threads, so run this with OMP_NUM_THREADS=1.
+set(schedulers extract/batch.cpp extract/inference_pool.cpp gng/tracking.cpp
+               viewer/training_thread.cpp)
+list(TRANSFORM schedulers PREPEND "${PROJECT_SOURCE_DIR}/src/")
+add_executable(texelnet-thread-tests EXCLUDE_FROM_ALL
+  main.cpp support/files.cpp threads/schedulers_test.cpp ${schedulers})
+target_include_directories(texelnet-thread-tests PRIVATE .)
+target_link_libraries(texelnet-thread-tests PRIVATE
+  texelnet_viewer doctest::doctest fmt::fmt OpenMP::OpenMP_CXX)
+target_compile_options(texelnet-thread-tests PRIVATE -fsanitize=thread -O0 -g1)
+target_compile_definitions(texelnet-thread-tests PRIVATE TEXELNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_options(texelnet-thread-tests PRIVATE -fsanitize=thread LINKER:-z,muldefs)
+set_target_properties(texelnet-thread-tests PROPERTIES
+  EXPORT_COMPILE_COMMANDS OFF RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
 # A test's name ends in what it needs. Each need gets an entry, which can be reported as skipped.
 function(add_group name)
   add_test(NAME ${name} COMMAND texelnet-tests ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
-add_group(host "--test-case-exclude=*>,*],fuzz:*")
+add_group(host "--test-case-exclude=*>,*[data],*[mpv],fuzz:*")
 add_group(fuzz "--test-case=fuzz:*")
 add_group(host.mpv "--test-case=*[mpv]")
 add_group(host.data "--test-case=*[data]" "--test-case-exclude=*>")
@@ -49,7 +65,7 @@ set_tests_properties(viewer.window PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_le
 # pytest exits with 5 if it has no test to run.
 if(TEXELNET_PYTHON)
   function(add_pytest name selection)
-    add_test(NAME ${name} COMMAND "${Python_EXECUTABLE}" -m pytest -q -p no:cacheprovider
+    add_test(NAME ${name} COMMAND "${Python_EXECUTABLE}" -m pytest -q -rs -p no:cacheprovider
                                   ${selection} "${CMAKE_CURRENT_SOURCE_DIR}/python")
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 5 TIMEOUT 900 ENVIRONMENT
       "PYTHONPATH=${PROJECT_BINARY_DIR}/python;TEXELNET_PROGRAM=$<TARGET_FILE:texelnet>")

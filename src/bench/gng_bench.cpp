@@ -38,6 +38,17 @@ gng::Graph learn(gng::Backend& backend, const gng::Graph& start, const gng::Poin
   return gng::fit(backend, points, start, rule, search, {.signals = signals});
 }
 
+/// How far a young graph ends from that of the double-precision reference. A long run cannot be
+/// compared, since rounding decides a tie sooner or later.
+double reference_error(gng::Backend& backend, Search search) {
+  constexpr Index signals = 2500;
+  const gng::Points points = entered(hills(2000));
+  const gng::Rule rule{.max_nodes = 100, .lambda = 20, .max_age = 30, .beta = 0.999};
+  const gng::Graph start = gng::first_graph(points, rule.seed);
+  return gng::reference::difference(learn(backend, start, points, rule, search, signals),
+                                    gng::reference::learn(start, points, rule, signals));
+}
+
 /// Plays frames that are decoded already, from a place of its own.
 class Replay final : public gng::Stream {
  public:
@@ -71,7 +82,8 @@ class Experiments {
     }
   }
 
-  /// Each path must give the CPU's graph, bit for bit, before it is timed.
+  /// Before it is timed, each path must follow the reference on a young graph. On the full-grown
+  /// one it must give, bit for bit, what the CPU gives with the other kind of search.
   void time_graphs(const gng::Points& points, int nodes, std::initializer_list<int> lambdas,
                    std::span<const Index> streams) {
     gng::Rule rule{
@@ -88,15 +100,17 @@ class Experiments {
                              Search::indexed, {});
           }
           rule.lambda = lambda;
+          const Search other = search == Search::indexed ? Search::every_node : Search::indexed;
+          const double young_error = reference_error(*backend, search);
           const double error = gng::reference::difference(
               learn(*backend, grown, points, rule, search, 10'000),
-              learn(*backends_.back(), grown, points, rule, Search::indexed, 10'000));
+              learn(*backends_.back(), grown, points, rule, other, 10'000));
           for (const Index count : streams) {
             Json row{{"work", fmt::format("{}-D, {} nodes", points.dimensions, nodes)},
                      {"streams", count},
                      {"lambda", lambda},
                      {"path", path}};
-            if (report_.check(row, error, 0))
+            if (report_.check(row, young_error, 1e-5) && report_.check(row, error, 0))
               time_streams(*backend->make_gas(rule, search, count), grown, points, row);
             if (nodes == 20'000 && count == 1) row["paper"] = backend->name() == "cuda" ? 17 : 2.8;
             if (count == 16 && backend->name() == "cuda") row["paper"] = 3;

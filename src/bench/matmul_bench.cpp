@@ -124,7 +124,7 @@ Report bench_matmul(const std::vector<ProductShape>& shapes, const Options& opti
                  {"path", "path"},
                  {"seconds", "ms", "{:.4g}", 1e3},
                  {"spread", "spread", "{:.1f}%", 100},
-                 {"gflops", "GFLOP/s", "{:.0f}"},
+                 {"gflops", "GFLOP/s", "{:.5g}"},
                  {"error", "error", "{:.1e}"},
                  {"upload_seconds", "X up, ms", "{:.2f}", 1e3},
                  {"download_seconds", "result down, ms", "{:.2f}", 1e3},

@@ -25,13 +25,14 @@ Timing measure(const Clock& clock, const Work& work, double budget) {
   } while (watch.seconds() < budget / 4);
 
   const int repeats = int(std::clamp(2e-3 / once, 1.0, 100.0));
+  const std::size_t fewest = budget > 0 ? 3 : 1;  // One sample would show no spread.
   std::vector<double> samples;
   do {
     samples.push_back(clock([&] {
                         for (int i = 0; i < repeats; ++i) work();
                       }) /
                       repeats);
-  } while (watch.seconds() < budget && samples.size() < 101);
+  } while (samples.size() < fewest || (watch.seconds() < budget && samples.size() < 101));
 
   return summarise(samples);
 }

@@ -1,6 +1,6 @@
 #include "bench/widths_bench.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
@@ -210,9 +210,20 @@ void add_papers_table(Report& report, double plain_seconds) {
   report.add_fact("best_width", best["width"]);
   report.add_fact("best_default_width", best_default);
   report.add_fact("speed_up", speed_up);
+  std::vector<Index> as_good;
+  for (const Json& row : report.rows()) {
+    const double noise = std::max(row["spread"].get<double>(), best["spread"].get<double>());
+    if (row["seconds"] <= (1 + noise) * best["seconds"].get<double>())
+      as_good.push_back(row["width"]);
+  }
+  report.add_fact("best_widths", as_good);
   report.add_note(
-      fmt::format("The best width is {} in the paper's arrangement, and {} in the default one.",
-                  best["width"].dump(), best_default));
+      as_good.size() > 1
+          ? fmt::format("No width wins: {} are within the noise of each other.",
+                        fmt::join(as_good, ", "))
+          : fmt::format(
+                "The best width is {} in the paper's arrangement, and {} in the default one.",
+                as_good[0], best_default));
 }
 
 }  // namespace

@@ -5,3 +5,9 @@ target_link_libraries(texelnet PRIVATE
 target_compile_definitions(texelnet PRIVATE TEXELNET_VERSION="${PROJECT_VERSION}")
 set_target_properties(texelnet PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 texelnet_warnings(texelnet)
+
+# See openmp_spin.cpp. Libraries that are loaded later must find this same OpenMP.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_link_options(texelnet PRIVATE LINKER:--whole-archive,-l:libgomp.a,--no-whole-archive
+    LINKER:--export-dynamic-symbol=GOMP_*,--export-dynamic-symbol=omp_*)
+endif()

@@ -23,9 +23,9 @@ constexpr std::array<Rgb, 7> palette{{{0, 114, 178},
                                       {0, 0, 0}}};
 
 float plot_width(const Chart& chart) {
-  std::size_t letters = 0;
-  for (const std::string& place : chart.places) letters = std::max(letters, place.size());
-  return std::max(520.0F, float(chart.places.size() * (letters + 1)) * Surface::letter_width);
+  float widest = 0;
+  for (const std::string& place : chart.places) widest = std::max(widest, text_width(place));
+  return std::max(520.0F, float(chart.places.size()) * (widest + 8));
 }
 
 /// The powers of ten below and above all the values.
@@ -105,10 +105,10 @@ std::string draw_charts(const std::vector<Chart>& charts, PictureFormat format) 
   float width = 0;
   for (const Chart& chart : charts) width = std::max(width, plot_width(chart));
   const glm::ivec2 size(left_margin + width + legend_width, chart_height * float(charts.size()));
-  const auto surface = make_surface(size, format);
+  Surface surface(size, format);
   for (std::size_t i = 0; i < charts.size(); ++i)
-    draw(*surface, charts[i], chart_height * float(i), width);
-  return surface->finish();
+    draw(surface, charts[i], chart_height * float(i), width);
+  return surface.finish();
 }
 
 }  // namespace texelnet::render

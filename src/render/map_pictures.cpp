@@ -14,6 +14,7 @@ namespace texelnet::render {
 namespace {
 
 constexpr float margin = 16, title_height = 28, legend_line = 20, swatch = 14;
+constexpr float longest_name = 220, longest_title = 480;
 constexpr Rgb blank{244, 244, 244};
 
 /// Where the units of a grid lie on the sheet.
@@ -56,52 +57,29 @@ class Cells {
   float side_;
 };
 
-void fill_box(Surface& surface, glm::vec2 corner, glm::vec2 size, Rgb colour) {
-  surface.fill(std::array{corner, corner + glm::vec2(size.x, 0), corner + size,
-                          corner + glm::vec2(0, size.y)},
-               colour);
-}
-
-float text_width(const std::string& text) { return Surface::letter_width * float(text.size()); }
-
-void draw_scale(Surface& surface, glm::vec2 corner, float height, float low, float high) {
-  constexpr int shades = 64;
-  for (int i = 0; i < shades; ++i) {
-    fill_box(surface, corner + glm::vec2(0, height * float(i) / shades), {swatch, height / shades},
-             viridis(high > low ? 1 - float(i) / (shades - 1) : 0));
-  }
-  // Enough digits to tell the ends apart.
-  const double ratio = high > low ? std::max(std::abs(low), std::abs(high)) / (high - low) : 1;
-  const int digits = std::max(
-      {int(std::log10(ratio)) + 3, 3, high < 1e7 ? int(std::log10(std::max(high, 1.0F))) + 1 : 0});
-  for (const float share : {0.0F, 0.5F, 1.0F}) {
-    surface.text(corner + glm::vec2(swatch + 5, height * (1 - share) + 10 * (share - 0.5F)),
-                 fmt::format("{:.{}g}", std::lerp(low, high, share), digits), Align::left);
-  }
-}
-
 /// Coloured squares with names, as many as fit beside the map.
 class Legend {
  public:
   Legend(std::span<const std::string> names, float height) {
     const auto room = std::size_t(std::max(height / legend_line, 24.0F));
-    for (std::size_t i = 0; i < std::min(names.size(), room); ++i)
-      lines_.push_back(shortened(names[i], 28));
+    for (std::size_t i = 0; i < std::min(names.size(), room); ++i) lines_.push_back(names[i]);
     swatches_ = lines_.size();
     if (names.size() > room) lines_.push_back(fmt::format("and {} more", names.size() - room));
   }
 
   glm::vec2 size() const {
     float widest = 0;
-    for (const std::string& line : lines_) widest = std::max(widest, text_width(line));
+    for (const std::string& line : lines_)
+      widest = std::max(widest, text_width(line, longest_name));
     return {margin + swatch + 5 + widest, legend_line * float(lines_.size())};
   }
 
   void draw(Surface& surface, glm::vec2 corner) const {
     corner.x += margin;
     for (std::size_t i = 0; i < lines_.size(); ++i, corner.y += legend_line) {
-      if (i < swatches_) fill_box(surface, corner, glm::vec2(swatch), category_colour(Index(i)));
-      surface.text(corner + glm::vec2(swatch + 5, swatch / 2), lines_[i], Align::left);
+      if (i < swatches_) surface.box(corner, glm::vec2(swatch), category_colour(Index(i)));
+      surface.text(corner + glm::vec2(swatch + 5, swatch / 2), lines_[i], Align::left,
+                   longest_name);
     }
   }
 
@@ -113,14 +91,14 @@ class Legend {
 constexpr glm::vec2 map_corner{margin, margin + title_height};
 
 /// A sheet with its title and its legend; the map goes at `map_corner`.
-std::unique_ptr<Surface> titled_sheet(const std::string& title, const Cells& cells,
-                                      std::span<const std::string> names, PictureFormat format) {
+Surface titled_sheet(const std::string& title, const Cells& cells,
+                     std::span<const std::string> names, PictureFormat format) {
   const Legend legend(names, cells.size().y);
   const glm::vec2 size(std::max(cells.size().x + legend.size().x, text_width(title)),
                        std::max(cells.size().y, legend.size().y));
-  auto surface = make_surface(map_corner + size + margin, format);
-  surface->text({margin, margin + 8}, title, Align::left);
-  legend.draw(*surface, map_corner + glm::vec2(cells.size().x, 0));
+  Surface surface(map_corner + size + margin, format);
+  surface.text({margin, margin + 8}, title, Align::left);
+  legend.draw(surface, map_corner + glm::vec2(cells.size().x, 0));
   return surface;
 }
 
@@ -132,40 +110,40 @@ std::string draw_planes(const som::Grid& grid, const std::vector<Plane>& planes,
   const float height = std::max(cells.size().y, 80.0F);
   glm::vec2 panel(cells.size().x + 110, height + title_height + margin);
   for (const Plane& plane : planes) {
-    panel.x = std::max(panel.x, text_width(shortened(plane.title, 64)) + margin);
+    panel.x = std::max(panel.x, text_width(plane.title, longest_title) + margin);
   }
   const int count = int(planes.size());
   const int across = int(std::ceil(std::sqrt(count)));
-  const auto surface =
-      make_surface(margin + panel * glm::vec2(across, divide_up(count, across)), format);
+  Surface surface(margin + panel * glm::vec2(across, divide_up(count, across)), format);
   for (int i = 0; i < count; ++i) {
     const glm::vec2 corner = map_corner + panel * glm::vec2(i % across, i / across);
     const auto [low, high] = std::ranges::minmax(planes[i].values);
-    surface->text(corner - glm::vec2(0, title_height - 12), shortened(planes[i].title, 64),
-                  Align::left);
+    surface.text(corner - glm::vec2(0, title_height - 12), planes[i].title, Align::left,
+                 longest_title);
     for (int unit = 0; unit < grid.units(); ++unit) {
-      cells.fill(*surface, corner, unit,
+      cells.fill(surface, corner, unit,
                  viridis(high > low ? (planes[i].values[unit] - low) / (high - low) : 0));
     }
-    draw_scale(*surface, corner + glm::vec2(cells.size().x + 10, 0), height, low, high);
+    draw_colour_scale(surface, corner + glm::vec2(cells.size().x + 10, 0), height, low, high);
   }
-  return surface->finish();
+  return surface.finish();
 }
 
 std::string draw_classes(const som::Grid& grid, const std::string& title,
                          std::span<const Index> classes, std::span<const std::string> names,
                          PictureFormat format) {
   const Cells cells(grid, 720, 72);
-  const auto surface = titled_sheet(title, cells, names, format);
-  const auto letters = std::size_t(cells.side() / Surface::letter_width - 0.3F);
+  Surface surface = titled_sheet(title, cells, names, format);
+  const float room = cells.side() - 4;
   for (int unit = 0; unit < grid.units(); ++unit) {
     const Index which = classes[unit];
-    cells.fill(*surface, map_corner, unit, which < 0 ? blank : category_colour(which),
+    cells.fill(surface, map_corner, unit, which < 0 ? blank : category_colour(which),
                cells.side() > 8 ? 1 : 0);
-    if (which < 0 || cells.side() < 14 || (letters < 5 && names[which].size() > letters)) continue;
-    surface->text(map_corner + cells.centre(unit), shortened(names[which], letters), Align::centre);
+    // A name is cut short only where a few of its letters fit. The legend has all of them.
+    if (which < 0 || room < 10 || (room < 36 && text_width(names[which]) > room)) continue;
+    surface.text(map_corner + cells.centre(unit), names[which], Align::centre, room);
   }
-  return surface->finish();
+  return surface.finish();
 }
 
 std::string draw_codebook(const som::Map& map, PictureFormat format) {
@@ -180,23 +158,22 @@ std::string draw_codebook(const som::Map& map, PictureFormat format) {
   for (Index x = std::ssize(names); x < vectors.columns(); ++x)
     names.push_back(fmt::format("column {}", x + 1));
   const Cells cells(map.grid, 1600, std::max(64.0F, 3 * float(vectors.columns())));
-  const auto surface = titled_sheet("Units: each bar runs from its column's least to its greatest",
-                                    cells, names, format);
+  Surface surface = titled_sheet("Units: each bar runs from its column's least to its greatest",
+                                 cells, names, format);
   const std::vector<data::Column> ranges = data::describe_columns(vectors);
   const glm::vec2 box = cells.side() * glm::vec2(0.84F, map.grid.hexagonal ? 0.6F : 0.8F);
   const float bar = box.x / float(vectors.columns());
   for (int unit = 0; unit < map.grid.units(); ++unit) {
-    cells.fill(*surface, map_corner, unit, {60, 60, 66}, 2);
+    cells.fill(surface, map_corner, unit, {60, 60, 66}, 2);
     const glm::vec2 foot = map_corner + cells.centre(unit) + box * glm::vec2(-0.5F, 0.5F);
     for (Index x = 0; x < vectors.columns(); ++x) {
       const float range = ranges[x].high - ranges[x].low;
       const float height =
           1 + (range > 0 ? (box.y - 1) * (vectors(unit, x) - ranges[x].low) / range : 0);
-      fill_box(*surface, foot + glm::vec2(bar * float(x), -height), {bar, height},
-               category_colour(x));
+      surface.box(foot + glm::vec2(bar * float(x), -height), {bar, height}, category_colour(x));
     }
   }
-  return surface->finish();
+  return surface.finish();
 }
 
 }  // namespace texelnet::render

@@ -4,7 +4,8 @@
 #include "som/classifier.h"
 #include "som/grid.h"
 
-/// Sheets of vectors that are pictures themselves. Greater values are darker.
+/// Sheets of vectors that are pictures themselves. Greater values are darker, as ink is. Units
+/// with negative values, and rows that are no pictures, get a scale of colours instead.
 namespace texelnet::render {
 
 /// Each unit in its place on the grid.

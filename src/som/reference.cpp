@@ -1,9 +1,51 @@
 #include "som/reference.h"
 
-#include "data/columns.h"
-
 namespace texelnet::som::reference {
 namespace {
+
+// The formulas below are written from their definitions, and not taken from the types that the
+// fast paths use. Only the random order of the rows is shared.
+
+double squared_grid_distance(const Grid& grid, int a, int b) {
+  const auto x_of = [&](int unit) {
+    const bool shifted = grid.hexagonal && unit / grid.width % 2 == 1;
+    return unit % grid.width + (shifted ? 0.5 : 0);
+  };
+  const int rows_apart = a / grid.width - b / grid.width;
+  const int laps = grid.toroid ? 1 : 0;
+  double least = INFINITY;
+  for (int across = -laps; across <= laps; ++across) {
+    for (int down = -laps; down <= laps; ++down) {
+      const double x = x_of(a) - x_of(b) + across * grid.width;
+      const double y = rows_apart + down * grid.height;
+      least = std::min(least, x * x + (grid.hexagonal ? 0.75 : 1) * y * y);
+    }
+  }
+  return least;
+}
+
+double neighbourhood_weight(const MapOptions& options, float radius, int unit, int winner) {
+  const Neighbourhood& shape = options.neighbourhood;
+  const double squared = squared_grid_distance(options.grid, unit, winner);
+  const bool outside = squared > double(radius) * radius;
+  if (shape.bubble) return outside ? 0 : 1;
+  const double variance = std::pow(double(shape.sigma) * radius, 2);
+  if ((shape.cut_off && outside) || squared > 100 * variance) return 0;
+  return std::exp(-squared / (2 * variance));
+}
+
+float cooled(const Cooling& cooling, Index step, Index steps) {
+  if (step == 0) return cooling.first;
+  const double first = cooling.first;
+  return float(cooling.exponential
+                   ? first * std::exp(std::log(cooling.last / first) * double(step) / double(steps))
+                   : std::lerp(first, cooling.last, double(step) / double(steps - 1)));
+}
+
+void scale_to_length_one(std::span<float> unit) {
+  const double length = distance(unit, std::vector<float>(unit.size()));
+  for (float& value : unit) value = length > 0 ? float(value / length) : 0;
+}
 
 /// The nearest of the units that are `allowed`, or -1.
 template <class Allowed>
@@ -11,7 +53,8 @@ Index nearest(std::span<const float> row, const Matrix<float>& units, Allowed al
               float power = euclidean) {
   Index best = -1;
   double least = INFINITY;
-  for (Index unit = 0; unit < units.rows() && !data::is_empty(row); ++unit) {
+  const bool has_cells = !std::ranges::all_of(row, [](float cell) { return std::isnan(cell); });
+  for (Index unit = 0; unit < units.rows() && has_cells; ++unit) {
     if (!allowed(unit)) continue;
     const double found = distance(row, units.row(unit), power);
     if (found < least) std::tie(best, least) = std::pair(unit, found);
@@ -35,8 +78,7 @@ void batch_epoch(const Matrix<float>& rows, const MapOptions& options, float rad
     std::vector<double> weights(units.columns());
     for (Index row = 0; row < rows.rows(); ++row) {
       if (matches[row].unit < 0) continue;
-      const double weight = options.neighbourhood.at(radius).weight(
-          options.grid.squared_distance(unit, matches[row].unit));
+      const double weight = neighbourhood_weight(options, radius, unit, matches[row].unit);
       for (Index x = 0; x < units.columns() && weight > 0; ++x) {
         if (std::isnan(rows(row, x))) continue;
         sums[x] += weight * rows(row, x);
@@ -46,7 +88,7 @@ void batch_epoch(const Matrix<float>& rows, const MapOptions& options, float rad
     for (Index x = 0; x < units.columns(); ++x) {
       if (weights[x] > 0) units(unit, x) = float(sums[x] / weights[x]);
     }
-    if (options.spherical) data::normalise(units.row(unit));
+    if (options.spherical) scale_to_length_one(units.row(unit));
   }
 }
 
@@ -54,10 +96,9 @@ void online_step(std::span<const float> row, const MapOptions& options, float ra
                  Matrix<float>& units) {
   const auto winner = int(nearest(row, units, any));
   for (int unit = 0; unit < units.rows() && winner >= 0; ++unit) {
-    const double weight =
-        options.neighbourhood.at(radius).weight(options.grid.squared_distance(unit, winner));
+    const double weight = neighbourhood_weight(options, radius, unit, winner);
     pull(row, rate * weight, units.row(unit));
-    if (options.spherical && weight > 0) data::normalise(units.row(unit));
+    if (options.spherical && weight > 0) scale_to_length_one(units.row(unit));
   }
 }
 
@@ -69,14 +110,14 @@ Index count_clusters(MatrixView<const float> rows, Index cap) {
   for (Index a = 0; a < rows.rows(); ++a) {
     for (Index b = 0; b < a; ++b) largest = std::max(largest, squared(a, b));
   }
-  for (int number = 0;; ++number) {
+  for (int percent = 5;; percent += 5) {
     std::vector<bool> covered(rows.rows());
     Index count = 0;
     for (Index a = 0; a < rows.rows(); ++a) {
       if (covered[a]) continue;
       ++count;
       for (Index b = a; b < rows.rows(); ++b) {
-        if (squared(a, b) <= share(number) * largest) covered[b] = true;
+        if (squared(a, b) <= percent / 100.0 * largest) covered[b] = true;
       }
     }
     if (count <= cap) return count;
@@ -146,10 +187,10 @@ Matrix<float> train(const MapTask& task, Index first, Index count) {
   const Matrix<float> rows = task.rows.to_dense();
   Matrix<float> units = task.start;
   for (Index step = first; step < first + count; ++step) {
-    const float radius = options.radius.at(step, task.steps());
+    const float radius = cooled(options.radius, step, task.steps());
     if (options.online) {
       online_step(rows.row(task.online_row(step)), options, radius,
-                  options.rate.at(step, task.steps()), units);
+                  cooled(options.rate, step, task.steps()), units);
     } else {
       batch_epoch(rows, options, radius, units);
     }
@@ -173,7 +214,8 @@ Matrix<float> train(const ByClass& rows, ByClass prototypes, const PaperRule& ru
       for (Index i = 0; i < rows.count(which); ++i) {
         if (i % rule.block == 0) frozen = prototypes.vectors;
         const std::span row = rows.of(which).row(i);
-        pull(row, rule.rate(epoch), prototypes.vectors.row(nearest(row, frozen, is_own)));
+        const double rate = rule.first_rate * std::pow(double(rule.decay), epoch);
+        pull(row, rate, prototypes.vectors.row(nearest(row, frozen, is_own)));
       }
     }
   }
@@ -193,11 +235,15 @@ Matrix<float> train(const ByClass& rows, ByClass prototypes, const Glvq& rule) {
       };
       const Index own = nearest(row, frozen, is_own);
       const Index other = nearest(row, frozen, std::not_fn(is_own));
-      const Glvq::Rates rates = rule.rates(float(std::pow(distance(row, frozen.row(own)), 2)),
-                                           float(std::pow(distance(row, frozen.row(other)), 2)),
-                                           rule.step(epoch, i - i % rule.batch, count));
-      pull(row, rates.own, prototypes.vectors.row(own));
-      pull(row, rates.other, prototypes.vectors.row(other));
+      const double near = std::pow(distance(row, frozen.row(own)), 2);
+      const double far = std::pow(distance(row, frozen.row(other)), 2);
+      if (near + far == 0) continue;
+      const double loss = 1 / (1 + std::exp(-rule.steepness * (near - far) / (near + far)));
+      const double done = double(epoch * count + i - i % rule.batch) / double(rule.epochs * count);
+      const double step = rule.first_step * (1 - done) * 16 * loss * (1 - loss) * rule.spread /
+                          (near + far + rule.spread);
+      pull(row, step * far / (near + far), prototypes.vectors.row(own));
+      pull(row, -step * near / (near + far), prototypes.vectors.row(other));
     }
   }
   return prototypes.vectors;
@@ -205,7 +251,10 @@ Matrix<float> train(const ByClass& rows, ByClass prototypes, const Glvq& rule) {
 
 double relative_error(const Matrix<float>& got, const Matrix<float>& wanted) {
   if (got.rows() != wanted.rows() || got.columns() != wanted.columns()) return INFINITY;
-  const std::vector<float> mean = data::means(data::describe_columns(wanted));
+  std::vector<double> mean(wanted.columns());
+  for (Index i = 0; i < wanted.size(); ++i) {
+    mean[i % wanted.columns()] += wanted.values()[i] / double(wanted.rows());
+  }
   double error = 0;
   double size = 0;
   for (Index i = 0; i < wanted.size(); ++i) {

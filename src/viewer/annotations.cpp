@@ -36,6 +36,17 @@ void label(glm::vec2 at, const std::string& words, glm::vec2 anchor) {
   write(sheet(), at, valid_utf8(words), anchor, ink);
 }
 
+std::string shortened(const std::string& words, std::size_t letters) {
+  std::size_t seen = 0;
+  std::size_t last = 0;  // where the last letter that fits begins
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (std::uint8_t(words[at]) >> 6U == 2) continue;  // In UTF-8, this continues a letter.
+    if (++seen > letters) return words.substr(0, last) + ".";
+    last = at;
+  }
+  return words;
+}
+
 void caption(const Area& area, const std::string& words) {
   sheet().PushClipRect({area.corner.x, area.corner.y - 2 * em()}, im(area.end()));
   label(area.corner - glm::vec2(0, 0.25F * em()), words, {0, 1});

@@ -12,6 +12,9 @@ float em();
 /// `anchor` is the part of the words that lies at `at`: (0, 0) their top left corner.
 void label(glm::vec2 at, const std::string& words, glm::vec2 anchor = {0, 0});
 
+/// Cut to about this many letters, with a full stop to show it.
+std::string shortened(const std::string& words, std::size_t letters);
+
 /// Over `area`, and cut to its width.
 void caption(const Area& area, const std::string& words);
 

@@ -6,7 +6,6 @@
 #include "core/strings.h"
 #include "render/colours.h"
 #include "render/live_metrics.h"
-#include "render/surface.h"
 #include "viewer/annotations.h"
 #include "viewer/training_scene.h"
 
@@ -199,7 +198,7 @@ class MapScene final : public TrainingScene {
     for (Index i = 0, free_line = 0; i < std::ssize(setup_.class_names); ++i) {
       if (first_lines_[i] < free_line) continue;
       label(own.corner + glm::vec2(-0.4F * em(), (float(first_lines_[i]) + 0.5F) * pitch),
-            render::shortened(setup_.class_names[i], 14), {1, 0.5F});
+            shortened(setup_.class_names[i], 14), {1, 0.5F});
       free_line = first_lines_[i] + Index(std::ceil(em() / pitch));
     }
     caption(own, has_pictures_ ? "Each prototype as a picture"
@@ -253,7 +252,7 @@ class MapScene final : public TrainingScene {
       };
       draw_dots({&rows_, first(i + 1) - first(i), columns_, first(i)}, class_tint(i, 0.5F),
                 row_size);
-      if (i < 12) keys.emplace_back(class_tint(i, 1), render::shortened(setup_.class_names[i], 14));
+      if (i < 12) keys.emplace_back(class_tint(i, 1), shortened(setup_.class_names[i], 14));
     }
     draw_dots(units(), {0, 0, 0, 1}, 13);
     for (Index i = 0; i < std::ssize(setup_.class_names); ++i) {

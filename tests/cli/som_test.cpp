@@ -85,8 +85,8 @@ TEST_CASE("every picture of a map is drawn, and labels stay text") {
     CHECK_GT(std::ranges::count_if(picture.values(), [](Rgb c) { return c[0] != c[2]; }),
              picture.size() / 50);
   }
-  test::check_mentions(io::read_file(folder / "labels.svg"), ">&lt;ödd&gt;</text>");
-  test::check_mentions(io::read_file(folder / "components.svg"), ">large</text>");
+  test::check_mentions(io::read_file(folder / "labels.svg"), "\n&lt;ödd&gt;\n");
+  test::check_mentions(io::read_file(folder / "components.svg"), "\nlarge\n");
 }
 
 TEST_CASE("a seed gives one map, and the options change it") {
