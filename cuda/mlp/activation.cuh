@@ -17,11 +17,18 @@ __device__ inline float falling_sigmoid(float x) {
   return x;
 }
 
-/// What the host multiplies a hidden layer's parameters by, for `with_prescaled`.
+/// What the host multiplies a hidden layer's parameters by, for `with_prescaled`. nvcc checks only
+/// the host's switches for missing cases, so a new activation fails to compile here, and also needs
+/// a case in the two functions below.
 constexpr float prescale(Activation activation) {
-  return activation == Activation::sigmoid ? -log2_e
-         : activation == Activation::tanh  ? -2 * log2_e
-                                           : 1;
+  switch (activation) {
+    case Activation::sigmoid: return -log2_e;
+    case Activation::tanh: return -2 * log2_e;
+    case Activation::identity:
+    case Activation::relu:
+    case Activation::softmax: return 1;
+  }
+  return NAN;
 }
 
 /// Calls `work` with the activation as a function, so that the choice is made once, outside its

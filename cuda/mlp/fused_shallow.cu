@@ -122,8 +122,10 @@ auto kernel_for(Activation hidden) {
     case Activation::sigmoid: return &page_kernel<Activation::sigmoid>;
     case Activation::tanh: return &page_kernel<Activation::tanh>;
     case Activation::relu: return &page_kernel<Activation::relu>;
-    default: return &page_kernel<Activation::identity>;
+    case Activation::identity:
+    case Activation::softmax: break;  // `fuse_shallow` takes no hidden softmax.
   }
+  return &page_kernel<Activation::identity>;
 }
 
 class ShallowPage final : public Runner<PageJob> {

@@ -25,8 +25,16 @@ struct HalfPlan {
 };
 
 /// What the host multiplies a hidden layer's parameters by: a sigmoid is (1 + tanh(x / 2)) / 2.
+/// A new activation fails to compile here, and also needs a case in `HalfWarp::activate_hidden`.
 constexpr float half_prescale(mlp::Activation activation) {
-  return activation == mlp::Activation::sigmoid ? 0.5f : 1;
+  switch (activation) {
+    case mlp::Activation::sigmoid: return 0.5f;
+    case mlp::Activation::identity:
+    case mlp::Activation::relu:
+    case mlp::Activation::tanh:
+    case mlp::Activation::softmax: return 1;
+  }
+  return NAN;
 }
 
 /// One of the inputs of a step.

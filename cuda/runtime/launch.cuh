@@ -51,8 +51,8 @@ void launch(const Device& device, void (*kernel)(Parameters...), const Launch& s
 template <class Job>
 void launch_together(const Device& device, void (*kernel)(Job), const Launch& shape, Job job) {
   void* arguments[] = {&job};
-  check(cudaLaunchCooperativeKernel(kernel, shape.blocks, shape.threads, arguments,
-                                    shape.shared_bytes, device.stream()));
+  check(cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(kernel), shape.blocks,
+                                    shape.threads, arguments, shape.shared_bytes, device.stream()));
 }
 
 template <class Function>
