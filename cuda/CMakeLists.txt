@@ -14,6 +14,6 @@ function(texelnet_hopper_source target file)
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_hopper>)
 endfunction()
 
-foreach(module runtime interop matmul mlp som gng)
+foreach(module runtime interop matmul graph mlp som gng)
   add_subdirectory(${module})
 endforeach()

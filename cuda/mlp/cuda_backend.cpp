@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "cuda/graph/graph_engine.h"
 #include "cuda/mlp/cuda_trainer.h"
 #include "cuda/mlp/product_engine.h"
 #include "cuda/mlp/runner.h"
@@ -215,6 +216,9 @@ class CudaBackend final : public OnCuda<mlp::Backend> {
   }
   std::unique_ptr<mlp::PageEngine> load(const mlp::ImageModel& model) override {
     return std::make_unique<CudaPage>(gpu(), model, precision_);
+  }
+  std::unique_ptr<graph::Engine> load_graph(const graph::Graph& graph) override {
+    return make_graph_engine(gpu(), graph, precision_ == Precision::fp16);
   }
   std::unique_ptr<mlp::RowEngine> load_product(const Matrix<float>& weights,
                                                mlp::ProductMethod method) override {

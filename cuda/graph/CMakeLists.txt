@@ -1,0 +1,1 @@
+texelnet_module(cuda/graph PUBLIC texelnet_graph texelnet_cuda_runtime)
