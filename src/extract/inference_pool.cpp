@@ -12,7 +12,7 @@ constexpr Index largest_shared_page = 20'000'000;
 
 backends::Request with_default_precision(backends::Request request, const PageModel& model,
                                          bool keeps_probability) {
-  if (request.name == "auto" && !request.precision_was_named && !model.is_plain() &&
+  if (request.name == "auto" && !request.precision_was_named && model.graph() != nullptr &&
       !keeps_probability) {
     request.precision = mlp::Precision::fp16;
   }
@@ -45,7 +45,8 @@ void InferencePool::start(backends::Request request, Index pages, Index pixels) 
     return starting_.set_exception(std::current_exception());
   }
   request.name = backend->name();
-  const bool shares = request.name == "cuda" && pixels / pages < largest_shared_page;
+  const bool shares =
+      backends::capabilities(request.name).concurrent && pixels / pages < largest_shared_page;
   std::vector<std::future<void>> others(shares ? std::min(pages / pages_an_engine, cuda_engines - 1)
                                                : 0);
   for (std::future<void>& other : others) {

@@ -10,7 +10,7 @@
 
 namespace texelnet::extract {
 
-/// In fp32, a large model makes the GPU slower than the decoders, and its masks hardly differ in
+/// In fp32, a graph makes the GPU slower than the decoders, and its masks hardly differ in
 /// fp16. So that is what "auto" takes, unless a precision is named or the probability is wanted.
 backends::Request with_default_precision(backends::Request request, const PageModel& model,
                                          bool keeps_probability);

@@ -23,11 +23,12 @@ io::Colours PageModel::colours() const {
 }
 
 backends::Job PageModel::job(Index pixels) const {
-  if (graph() == nullptr) return backends::Job::pages(*windowed(), pixels);
+  if (is_plain()) return backends::Job::pages(*windowed(), pixels);
+  if (graph() == nullptr) return backends::Job::rows(windowed()->network(), pixels);
   constexpr Index side = 1024;
-  const double work = graph::make_plan(graph()->graph, side, side).multiply_adds(graph()->graph);
-  return {work / double(side * side) * double(pixels),
-          double((graph()->inputs() + graph()->outputs()) * pixels), 0, true};
+  backends::Job job = backends::Job::graph(graph()->graph, side, side);
+  for (double* amount : {&job.multiply_adds, &job.bytes}) *amount *= double(pixels) / (side * side);
+  return job;
 }
 
 PageModel read_page_model(const io::Path& name) {

@@ -1,27 +1,25 @@
 #include "extract/page_samples.h"
 
+#include "extract/last_network.h"
 #include "extract/score.h"
-#include "mlp/cpu_planes.h"
 
 namespace texelnet::extract {
 
-mlp::Dataset sample_pages(const PageSource& source, Index pages, const mlp::ImageModel& model,
+mlp::Dataset sample_pages(const PageSource& source, Index pages, const PageModel& model,
                           const Sampling& sampling, const Progress& progress) {
   const Index each = divide_up(sampling.samples, pages);
   const auto held_pages = Index(sampling.validation * double(pages));
-  mlp::Dataset data{{each * pages, model.network().inputs()}, {each * pages, 1}, held_pages * each};
-  mlp::cpu::Planes planes(model.preprocessing());
+  mlp::Dataset data{
+      {each * pages, last_network(model).inputs()}, {each * pages, 1}, held_pages * each};
+  std::vector<PixelPlace> pixels(each);
   for (Index i = 0; i < pages; ++i) {
-    const auto [page, mask] = source(shuffled(i, pages, sampling.seed));
-    planes.compute(page);
-    const std::vector<mlp::PlacedTap> taps = planes.layout().place(model.taps());
+    const LabelledScan page = source(shuffled(i, pages, sampling.seed));
     Random random(sampling.seed, i);
-    for (Index row = i * each; row < (i + 1) * each; ++row) {
-      const Index x = random.below(page.columns());
-      const Index y = random.below(page.rows());
-      planes.gather(taps, 0, int(x), int(y), data.inputs.row(row));
-      data.targets(row, 0) = is_text(mask(y, x)) ? 1 : 0;
+    for (Index row = i * each; PixelPlace & pixel : pixels) {
+      pixel = {random.below(page.mask.columns()), random.below(page.mask.rows())};
+      data.targets(row++, 0) = is_text(page.mask(pixel.y, pixel.x)) ? 1 : 0;
     }
+    gather_inputs(model, page.scan, pixels, data.inputs.view().row_range(i * each, each));
     if (progress) progress(i + 1, pages);
   }
   if (held_pages > 0) return data;

@@ -1,22 +1,24 @@
 #include "jobs/page_training.h"
 
+#include "extract/last_network.h"
 #include "extract/page_samples.h"
 #include "io/image/image_folders.h"
 
 namespace texelnet::jobs {
 namespace {
 
-mlp::ImageModel first_image_model(const PageTrainingSettings& settings,
-                                  const NetworkSettings& network) {
+extract::PageModel first_page_model(const PageTrainingSettings& settings,
+                                    const NetworkSettings& network) {
   if (settings.from.empty()) {
     const std::vector<mlp::Tap> taps = mlp::star_taps(int(settings.radius));
     constexpr mlp::Activation sigmoid = mlp::Activation::sigmoid;
-    return {{}, taps, network.first_network(std::ssize(taps), 1, {30}, sigmoid, sigmoid)};
+    return mlp::ImageModel({}, taps,
+                           network.first_network(std::ssize(taps), 1, {30}, sigmoid, sigmoid));
   }
   if (!network.hidden.empty() || !network.activations.empty()) {
     throw UsageError("a model that is fine-tuned keeps its layers");
   }
-  return io::read_image_model(settings.from);
+  return extract::read_page_model(settings.from);
 }
 
 }  // namespace
@@ -34,18 +36,26 @@ void PageTrainingSettings::declare(SettingList& list) {
 
 TrainingProblem page_problem(const std::string& pages, const PageTrainingSettings& settings,
                              const NetworkSettings& network, Reporter& reporter) {
-  const mlp::ImageModel start = first_image_model(settings, network);
+  const extract::PageModel start = first_page_model(settings, network);
+  mlp::Network layers = with_file_context(settings.from, [&] { return last_network(start); });
   const float threshold = settings.threshold.value_or(start.threshold());
   const auto write = [=](const io::Path& path, const mlp::Network& trained) {
-    const mlp::ImageModel model(start.preprocessing(), start.taps(), trained, threshold);
-    io::write_model(path, io::MlpModel(model));
+    const extract::PageModel model = with_last_network(start, trained, threshold);
+    if (model.graph() != nullptr) return io::write_model(path, *model.graph());
+    io::write_model(path, io::MlpModel(*model.windowed()));
   };
   const std::vector<io::ImagePair> pairs =
       io::pair_images(pages, settings.masks.empty() ? pages : settings.masks);
   const extract::Sampling sampling{settings.samples, network.validation, network.options.seed};
-  return {extract::sample_pages([&](Index i) { return io::read_pair(pairs[i]); }, std::ssize(pairs),
-                                start, sampling, reporter.progress("reading pages")),
-          start.network(), write};
+  const auto read = [&](Index i) {
+    extract::LabelledScan page = io::read_pair(pairs[i]);
+    if (start.colours() == io::Colours::kept)
+      page.scan = io::read_page(pairs[i].image, io::Colours::kept);
+    return page;
+  };
+  return {extract::sample_pages(read, std::ssize(pairs), start, sampling,
+                                reporter.progress("reading pages")),
+          std::move(layers), write};
 }
 
 }  // namespace texelnet::jobs

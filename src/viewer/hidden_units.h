@@ -1,17 +1,17 @@
 #pragma once
 
-#include "mlp/image_model.h"
+#include "extract/page_model.h"
 
-/// The hidden units of an image model's last network, numbered from 0 through all its layers.
+/// The hidden units of a page model's last network, numbered from 0 through all its layers.
 namespace texelnet::viewer {
 
-Index count_hidden_units(const mlp::ImageModel& model);
+Index count_hidden_units(const extract::PageModel& model);
 
 /// The model whose output is that unit.
-mlp::ImageModel hidden_unit(const mlp::ImageModel& model, Index unit);
+extract::PageModel hidden_unit(const extract::PageModel& model, Index unit);
 
-/// What every unit makes of `part` of a page: one picture under the other. The part is 128 pixels
-/// wide at most.
-Matrix<float> hidden_pictures(const mlp::ImageModel& model, GreyView page, const Rect& part);
+/// What every unit makes of `part` of a page: one picture under the other.
+Matrix<float> hidden_pictures(const extract::PageModel& model, const io::Page& page,
+                              const Rect& part);
 
 }  // namespace texelnet::viewer

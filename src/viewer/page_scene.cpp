@@ -31,7 +31,7 @@ struct Path {
 
 class PageScene final : public Scene {
  public:
-  PageScene(mlp::ImageModel model, const backends::Request& request, const PageOptions& options)
+  PageScene(extract::PageModel model, const backends::Request& request, const PageOptions& options)
       : model_(std::move(model)),
         options_(options),
         passes_(request.passes),
@@ -61,13 +61,8 @@ class PageScene final : public Scene {
   }
 
   void save() override {
-    Matrix<float> values(page_.grey.rows(), page_.grey.columns());
-    runner_->output().read({0, 0, values.columns(), values.rows()}, values.view());
-    GreyImage mask(values.rows(), values.columns());
-    std::ranges::transform(values.values(), mask.values().begin(), [&](float value) {
-      return value > threshold_ ? mlp::text_tone : mlp::ground_tone;
-    });
-    io::write_mask(options_.output, mask, page_.resolution);
+    const extract::PageResult page = runner_->result(threshold_);
+    io::write_mask(options_.output, page.mask, page.scan.resolution);
   }
 
   std::string status() const override {
@@ -124,8 +119,8 @@ class PageScene final : public Scene {
   }
 
  private:
-  std::unique_ptr<PageRunner> load(std::size_t number, const mlp::ImageModel& model,
-                                   GreyView page) {
+  std::unique_ptr<PageRunner> load(std::size_t number, const extract::PageModel& model,
+                                   std::shared_ptr<const io::Page> page, bool guard = true) {
     Path& path = paths_[number];
     if (!path.backend) {
       backends::Request request = backends::paths()[number].request;
@@ -138,7 +133,8 @@ class PageScene final : public Scene {
       path.sharing = backends::make_sharing(*path.backend, options_.through_host);
       if (options_.opened) options_.opened(*path.backend, *path.sharing);
     }
-    return std::make_unique<PageRunner>(*path.backend, *path.sharing, model, page);
+    return std::make_unique<PageRunner>(*path.backend, *path.sharing, model, std::move(page),
+                                        guard);
   }
 
   void run() {
@@ -154,13 +150,14 @@ class PageScene final : public Scene {
   }
 
   void open_page(std::size_t number) {
-    io::Page page = io::read_page(options_.pages[number]);
+    auto page =
+        std::make_shared<const io::Page>(io::read_page(options_.pages[number], model_.colours()));
     if (const Index most = gl::query_limits().texture_size;
-        std::max(page.grey.rows(), page.grey.columns()) > most) {
+        std::max(page->grey.rows(), page->grey.columns()) > most) {
       throw FileError(options_.pages[number],
                       fmt::format("the viewer takes {} pixels a side at most", most));
     }
-    runner_ = load(path_, model_, page.grey);
+    runner_ = load(path_, model_, page);
     page_ = std::move(page);
     number_ = number;
     patch_ = {};
@@ -169,7 +166,7 @@ class PageScene final : public Scene {
   }
 
   void choose_path(std::size_t number) {
-    runner_ = load(number, model_, page_.grey);
+    runner_ = load(number, model_, page_);
     path_ = number;
     start();
   }
@@ -178,7 +175,7 @@ class PageScene final : public Scene {
     unit_runner_.reset();
     unit_ = unit;
     if (unit < 0) return;
-    unit_runner_ = load(path_, hidden_unit(model_, unit), page_.grey);
+    unit_runner_ = load(path_, hidden_unit(model_, unit), page_, false);
     unit_runner_->run();
     if (patch_.width == 0) cut_patch(size() / 2.0F);
     unit_range_ = ranges_[unit];
@@ -197,8 +194,10 @@ class PageScene final : public Scene {
     ImGui::SliderFloat("##threshold", &threshold_, 0, 1, "threshold %.2f",
                        ImGuiSliderFlags_NoInput);
     heading(options_.pages[number_].filename().string());
-    hint(fmt::format("{} × {} pixels; {}", page_.grey.columns(), page_.grey.rows(),
-                     model_.network().shape()));
+    hint(fmt::format("{} × {} pixels; {}", page_->grey.columns(), page_->grey.rows(),
+                     model_.graph() != nullptr
+                         ? fmt::format("{} passes", model_.graph()->graph.output())
+                         : model_.windowed()->network().shape()));
     heading("View");
     choice(view_, std::array<std::string, 3>{"Side by side", "Overlay", "Hidden units"}, input);
     const bool leaves_unit =
@@ -234,7 +233,7 @@ class PageScene final : public Scene {
     return wanted;
   }
 
-  glm::vec2 size() const { return {page_.grey.columns(), page_.grey.rows()}; }
+  glm::vec2 size() const { return {page_->grey.columns(), page_->grey.rows()}; }
 
   float texels(const Area& area) const {
     return std::max(size().x / area.size.x, size().y / area.size.y) / camera_.zoom;
@@ -257,7 +256,7 @@ class PageScene final : public Scene {
         clamp(centre - glm::vec2(side) / 2.0F, glm::vec2(0), size() - glm::vec2(side));
     if (patch_.width > 0 && corner == glm::ivec2(patch_.x, patch_.y)) return;
     patch_ = {corner.x, corner.y, side.x, side.y};
-    const Matrix<float> pictures = hidden_pictures(model_, page_.grey, patch_);
+    const Matrix<float> pictures = hidden_pictures(model_, *page_, patch_);
     gallery_ = std::make_unique<gl::SharedTexture>(GL_R32F, side * glm::ivec2(1, units_));
     gallery_->from_host(pictures);
     ranges_ = column_ranges(transposed(MatrixView<const float>(
@@ -291,12 +290,12 @@ class PageScene final : public Scene {
     if (pointed >= 0 && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) clicked_ = pointed;
   }
 
-  mlp::ImageModel model_;
+  extract::PageModel model_;
   PageOptions options_;
   mlp_gl::PassOptions passes_;
   std::vector<Path> paths_;
   std::size_t path_ = 0, number_ = 0;
-  io::Page page_;
+  std::shared_ptr<const io::Page> page_;
   std::unique_ptr<PageRunner> runner_, unit_runner_;
   Stopwatch since_run_;
   float threshold_;
@@ -312,7 +311,7 @@ class PageScene final : public Scene {
 
 }  // namespace
 
-std::unique_ptr<Scene> make_page_scene(const mlp::ImageModel& model,
+std::unique_ptr<Scene> make_page_scene(const extract::PageModel& model,
                                        const backends::Request& request,
                                        const PageOptions& options) {
   return std::make_unique<PageScene>(model, request, options);

@@ -3,7 +3,6 @@
 #include "backends/request_settings.h"
 #include "io/image/image.h"
 #include "io/image/image_folders.h"
-#include "io/model/model_file.h"
 
 namespace texelnet::viewer {
 
@@ -34,7 +33,7 @@ ViewResult show(const PageView& view, Reporter& reporter) {
   options.opened = [&](const Processor& backend, const gl::Sharing& sharing) {
     session.opened(backend, sharing);
   };
-  return session.run(make_page_scene(io::read_image_model(view.model), view.request, options));
+  return session.run(make_page_scene(extract::read_page_model(view.model), view.request, options));
 }
 
 }  // namespace texelnet::viewer

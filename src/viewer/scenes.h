@@ -2,6 +2,7 @@
 
 #include "backends/backends.h"
 #include "data/preparation.h"
+#include "extract/page_model.h"
 #include "io/cloud/clouds.h"
 #include "som/class_task.h"
 #include "viewer/camera.h"
@@ -76,7 +77,7 @@ struct PageOptions {
   std::function<void(const mlp::Backend&, const gl::Sharing&)> opened;
 };
 
-std::unique_ptr<Scene> make_page_scene(const mlp::ImageModel& model,
+std::unique_ptr<Scene> make_page_scene(const extract::PageModel& model,
                                        const backends::Request& request,
                                        const PageOptions& options);
 
