@@ -95,6 +95,40 @@ class DisjointSets {
   std::vector<Index> parents_;
 };
 
+/// Black pixels side by side. `end` lies just outside.
+struct Run {
+  int y, first, end;
+};
+
+/// Finds the runs of one row after another, and which of them touch, at a corner too.
+class RunLabeller {
+ public:
+  /// Rows come from the top down; white ones may be left out.
+  void add_row(Index y, std::span<const std::uint8_t> tones);
+
+  struct Components {
+    std::vector<Run> runs;      ///< one component's after another's
+    std::vector<Index> starts;  ///< of each component's runs, and then their end
+
+    Index count() const { return std::ssize(starts) - 1; }
+    std::span<const Run> operator[](Index i) const {
+      return {runs.data() + starts[i], runs.data() + starts[i + 1]};
+    }
+  };
+
+  /// In the order of their first pixels.
+  Components finish();
+
+ private:
+  std::vector<Run> runs_;
+  DisjointSets sets_;
+  Index last_row_ = 0;  ///< where its runs start
+};
+
+RunLabeller::Components label_runs(GreyView mask);
+
+Blob bounds(std::span<const Run> runs);
+
 /// The groups of black pixels that touch, at a corner too.
 std::vector<Blob> components(GreyView mask);
 

@@ -2,20 +2,26 @@
 
 #include <cmath>
 
-#include "extract/components.h"
+#include "extract/gutters.h"
+#include "extract/reading_order.h"
 
 namespace texelnet::extract {
 namespace {
 
 template <class Linked>
-std::vector<Blob> merge_along_lines(std::vector<Blob> blobs, Linked near) {
-  DisjointSets sets = link(
-      blobs, 0, [&](const Blob& a, const Blob& b) { return share_a_line(a, b) && near(a, b); });
+std::vector<Blob> merge_along_lines(std::vector<Blob> blobs, const Gutters& gutters, Linked near) {
+  DisjointSets sets = link(blobs, 0, [&](const Blob& a, const Blob& b) {
+    return share_a_line(a, b) && near(a, b) && !gutters.separate(a, b);
+  });
   return sets.merged(std::move(blobs));
 }
 
-/// Letters become words, and words runs of them. What is left alone is mostly no text.
-std::vector<Blob> find_phrases(GreyView mask, std::span<const Rect> pictures) {
+struct Letters {
+  std::vector<Blob> blobs;
+  Index median_height;
+};
+
+Letters find_letters(GreyView mask) {
   std::vector<Blob> blobs = components(mask);
   std::erase_if(blobs, [](const Blob& blob) { return blob.width() + blob.height() < 5; });
   std::vector<Index> heights{6};
@@ -30,13 +36,21 @@ std::vector<Blob> find_phrases(GreyView mask, std::span<const Rect> pictures) {
             (length > 20 * thin || blob.height() > 40 * median_height)) ||
            (thin > 2 * median_height && blob.pixels > 0.95 * double(thin * length));
   });
+  return {std::move(blobs), median_height};
+}
 
-  blobs = merge_along_lines(std::move(blobs), [&](const Blob& a, const Blob& b) {
-    // What is as tall as several lines, such as an initial, would tie them together.
-    return gap_across(a, b) <= std::min(greater_height(a, b), 2 * lesser_height(a, b)) &&
-           greater_height(a, b) <= 3 * std::max(lesser_height(a, b), median_height);
-  });
-  blobs = merge_along_lines(std::move(blobs), [](const Blob& a, const Blob& b) {
+/// Letters become words, and words runs of them. What is left alone is mostly no text.
+std::vector<Blob> find_phrases(Letters letters, const Gutters& gutters,
+                               std::span<const Rect> pictures) {
+  const Index median_height = letters.median_height;
+  std::erase_if(letters.blobs, [&](const Blob& blob) { return gutters.hold(blob); });
+  std::vector<Blob> blobs =
+      merge_along_lines(std::move(letters.blobs), gutters, [&](const Blob& a, const Blob& b) {
+        // What is as tall as several lines, such as an initial, would tie them together.
+        return gap_across(a, b) <= std::min(greater_height(a, b), 2 * lesser_height(a, b)) &&
+               greater_height(a, b) <= 3 * std::max(lesser_height(a, b), median_height);
+      });
+  blobs = merge_along_lines(std::move(blobs), gutters, [](const Blob& a, const Blob& b) {
     return double(gap_across(a, b)) <= 1.2 * common_size(a, b);
   });
   std::erase_if(blobs, [&](const Blob& blob) {
@@ -55,12 +69,12 @@ bool follows(const Blob& upper, const Blob& lower) {
 
 /// The lines of each group of phrases that stand under each other. A gutter parts two groups, while
 /// a wide space between words is bridged by the lines around it.
-std::vector<std::vector<Blob>> find_blocks(std::vector<Blob> phrases) {
+std::vector<std::vector<Blob>> find_blocks(std::vector<Blob> phrases, const Gutters& gutters) {
   DisjointSets sets = link(phrases, 2, follows);
   std::vector<std::vector<Blob>> blocks(phrases.size());
   for (Index i = 0; i < std::ssize(phrases); ++i) blocks[sets.root(i)].push_back(phrases[i]);
   for (std::vector<Blob>& block : blocks) {
-    block = merge_along_lines(std::move(block), [](const Blob& a, const Blob& b) {
+    block = merge_along_lines(std::move(block), gutters, [](const Blob& a, const Blob& b) {
       return double(gap_across(a, b)) < 5 * std::min(a.size(), b.size());
     });
   }
@@ -72,7 +86,7 @@ struct Paragraph {
   std::vector<Blob> lines;
 
   /// A short line ends a paragraph. So does a jump of the left margin, and a wider space.
-  bool takes(const Blob& line) const {
+  bool takes(const Blob& line, const Gutters& gutters) const {
     const Blob& last = lines.back();
     const auto slack = Index(6 * box.size());
     const Index right = std::max(box.right, line.right);
@@ -82,7 +96,8 @@ struct Paragraph {
     return follows(last, line) && !share_a_line(last, line) &&
            std::abs(line.left - last.left) < slack &&
            right - last.right < std::max(slack, box.width() / 4) &&
-           double(step) < pitch + 0.5 * box.size();
+           double(step) < pitch + 0.5 * box.size() &&
+           !gutters.lie_within({std::min(box.left, line.left), line.top, right, line.bottom});
   }
 };
 
@@ -144,11 +159,14 @@ std::vector<Rect> find_pictures(const Extraction& extraction) {
 
 std::vector<TextRegion> find_text(GreyView mask, std::span<const Rect> pictures) {
   std::vector<TextRegion> regions;
-  for (const std::vector<Blob>& lines : find_blocks(find_phrases(mask, pictures))) {
+  Letters letters = find_letters(mask);
+  const Gutters gutters(letters.blobs, letters.median_height, mask.columns(), mask.rows());
+  for (const std::vector<Blob>& lines :
+       find_blocks(find_phrases(std::move(letters), gutters, pictures), gutters)) {
     std::vector<Paragraph> paragraphs;
     for (const Blob& line : lines) {
       const auto open = std::find_if(paragraphs.rbegin(), paragraphs.rend(),
-                                     [&](const Paragraph& p) { return p.takes(line); });
+                                     [&](const Paragraph& p) { return p.takes(line, gutters); });
       if (open == paragraphs.rend()) {
         paragraphs.push_back({line, {line}});
       } else {
@@ -163,7 +181,7 @@ std::vector<TextRegion> find_text(GreyView mask, std::span<const Rect> pictures)
     }
   }
   drop_enclosed(regions);
-  std::ranges::stable_sort(regions, {}, [](const TextRegion& region) { return region.box.y; });
+  sort_for_reading(regions);
   return regions;
 }
 

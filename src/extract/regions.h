@@ -16,7 +16,8 @@ struct TextRegion {
 
 std::vector<Rect> find_pictures(const Extraction& extraction);
 
-/// From top to bottom. Lines must be about level; in a picture, only long ones count.
+/// In reading order. No region crosses the gutter between two columns. Lines must be about level;
+/// in a picture, only long ones count.
 std::vector<TextRegion> find_text(GreyView mask, std::span<const Rect> pictures);
 
 }  // namespace texelnet::extract

@@ -1,18 +1,50 @@
 #include "extract/text_mask.h"
 
+#include "extract/audit.h"
 #include "extract/score.h"
 
 namespace texelnet::extract {
+namespace {
 
-void find_text_mask(PageResult& page, Extraction extraction, bool /*guard*/) {
+void guard_and_audit(PageResult& page, Extraction& extraction, bool guard) {
+  const PageInk ink(page.scan.grey, extraction.mask);
+  const std::vector<MissedMark> marks = find_missed_marks(page.scan, extraction, ink);
+  const auto [places, place_of_mark] = find_missed_text(marks, ink);
+
+  // For each place, the pixels that the guard restores and those that stay out of the mask.
+  std::vector<double> restored(places.size());
+  std::vector<double> dropped(places.size());
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    const MissedMark& mark = marks[i];
+    const bool is_restored = guard && mark.is_certain;
+    if (is_restored) paint(mark, extraction.mask);
+    const int place = place_of_mark[i];
+    if (place < 0) continue;
+    (is_restored ? restored : dropped)[place] += mark.box.pixels;
+    if (is_restored) continue;
+    if (page.doubts.empty())
+      page.doubts = {page.scan.grey.rows(), page.scan.grey.columns(), mlp::ground_tone};
+    paint(mark, page.doubts);
+  }
+
+  Warning lost{"marks that look like text were left out of the mask"};
+  Warning saved{"the guard restored strokes that the network had dropped"};
+  for (std::size_t i = 0; i < places.size(); ++i)
+    (4 * dropped[i] > restored[i] ? lost : saved).places.push_back(places[i]);
+  for (Warning* warning : {&lost, &saved}) {
+    if (!warning->places.empty()) page.warnings.push_back(std::move(*warning));
+  }
+}
+
+}  // namespace
+
+void find_text_mask(PageResult& page, Extraction extraction, bool guard) {
+  if (extraction.is_guarded) guard_and_audit(page, extraction, guard);
   page.pictures = find_pictures(extraction);
   page.mask = std::move(extraction.mask);
   page.probability = std::move(extraction.probability);
-  constexpr int content_contrast = 40;
-  if (std::ranges::none_of(page.mask.values(), is_text) &&
-      mlp::page_contrast(page.scan.grey) > content_contrast) {
+  if (std::ranges::none_of(page.mask.values(), is_text) && has_content(page.scan))
     page.warnings.push_back({"the page is not blank, but no text was found in it"});
-  }
 }
 
 }  // namespace texelnet::extract
