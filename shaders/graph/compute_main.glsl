@@ -1,9 +1,12 @@
 // Work groups are numbered by their sheets along x, and by their cells along y.
 uniform int first_group;
 
+// What lies outside the plane goes to texel 0, which no plane uses. Behind a branch, NVIDIA's
+// compiler computes a chain cell after cell, and spills all its weights to keep them for the next.
 void store(int sheet, ivec2 cell, vec4 value) {
-  if (sheet >= RESULT_SHEETS || any(greaterThanEqual(cell - ORIGIN, SIZE))) return;
-  written_planes[RESULT_OFFSET + index_in_plane(sheet, cell - ORIGIN, SIZE)] = value;
+  bool is_stored = all(lessThan(ivec3(cell - ORIGIN, sheet), ivec3(SIZE, RESULT_SHEETS)));
+  int index = RESULT_OFFSET + index_in_plane(sheet, cell - ORIGIN, SIZE);
+  written_planes[index * int(is_stored)] = value;
 }
 
 void main() {

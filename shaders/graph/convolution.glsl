@@ -7,7 +7,7 @@ void operate() {
     for (int t = 0; t < TAPS.x * TAPS.y; ++t) {
       int at = WEIGHTS + 4 * ((sheet * TAPS.x * TAPS.y + t) * OUTPUT_SHEETS + first_sheet);
       vec4 x[CELLS];
-      EACH_CELL(x[c] = tap(sheet, tap_cell(cells[c], t));)
+      EACH_CELL(x[c] = tap(sheet, tap_cell(cells[c], t % TAPS.x, t / TAPS.x));)
       EACH_SHEET(EACH_LANE(
         vec4 w = weight(at + 4 * s + i);
         EACH_CELL(values[c * SHEETS + s] += w * x[c][i];)))

@@ -5,5 +5,5 @@ vec4 hook() {
   first_sheet = min(panel.y * PANELS_ACROSS + panel.x, RESULT_SHEETS - 1);
   cells[0] = at - panel * SIZE;
   run_kernel();
-  return results[0];
+  return IS_PICTURE ? vec4(results[0].rgb, 1.0) : results[0];
 }

@@ -11,7 +11,7 @@ vec4 tap(int sheet, ivec2 cell) {
   return mix(value, vec4(0.0), bvec4(ZERO_BORDER && !is_inside(cell)));
 }
 
-// Where tap number i of an output cell lies in the input.
-ivec2 tap_cell(ivec2 cell, int i) {
-  return START + STRIDE * cell + DILATION * ivec2(i % TAPS.x, i / TAPS.x);
+// Where a tap of an output cell lies in the input.
+ivec2 tap_cell(ivec2 cell, int column, int row) {
+  return START + STRIDE * cell + DILATION * ivec2(column, row);
 }

@@ -1,9 +1,9 @@
 // A convolution through shared memory.
 //
 // A work group owns a tile of cells and gl_WorkGroupSize.z * SHEETS sheets. It goes through the
-// input a sheet at a time: while it multiplies one sheet's window and filters in shared memory, the
-// next are on their way to registers. An invocation owns a column of CELLS cells of SHEETS sheets,
-// so the taps of one column share most of their inputs, and a warp reads each weight together.
+// input in slabs of DEPTH sheets: while it multiplies one slab's window and filters in shared
+// memory, the next are on their way to registers. An invocation owns a column of CELLS cells of
+// SHEETS sheets, so the taps of one column share inputs, and a warp reads each weight together.
 
 const int THREADS = int(gl_WorkGroupSize.x * gl_WorkGroupSize.y * gl_WorkGroupSize.z);
 const ivec2 WINDOW = (TILE - 1) * STRIDE + (TAPS - 1) * DILATION + 1;
@@ -11,9 +11,10 @@ const ivec2 WINDOW = (TILE - 1) * STRIDE + (TAPS - 1) * DILATION + 1;
 // A row of the window is sorted by its columns' remainders of the stride, so that neighbouring
 // invocations read neighbouring banks.
 const int RUN = (WINDOW.x + STRIDE.x - 1) / STRIDE.x, PITCH = RUN * STRIDE.x;
+const int AREA = PITCH * WINDOW.y, TAP_COUNT = TAPS.x * TAPS.y;
 const int FILTERS_PER_TAP = 4 * SHEETS * int(gl_WorkGroupSize.z);
 
-shared vec4 window[PITCH * WINDOW.y], filters[TAPS.x * TAPS.y * FILTERS_PER_TAP];
+shared vec4 window[DEPTH * AREA], filters[DEPTH * TAP_COUNT * FILTERS_PER_TAP];
 vec4 next_window[WINDOW_LOADS], next_filters[FILTER_LOADS];
 
 ivec3 local = ivec3(gl_LocalInvocationID);
@@ -21,22 +22,26 @@ ivec3 local = ivec3(gl_LocalInvocationID);
 // The k-th of the slots that this invocation fills. The spare ones repeat the last.
 int slot(int k, int slots) { return min(k * THREADS + int(gl_LocalInvocationIndex), slots - 1); }
 
-void load_sheet(int sheet) {
-  ivec2 corner = tap_cell(cells[0] - local.xy * ivec2(1, CELLS), 0);
-  int at = WEIGHTS + 4 * (sheet * TAPS.x * TAPS.y * OUTPUT_SHEETS + first_sheet - local.z * SHEETS);
+// A slab that reaches past the input repeats its end, which is then not multiplied.
+void load_slab(int first) {
+  ivec2 corner = tap_cell(cells[0] - local.xy * ivec2(1, CELLS), 0, 0);
   EACH_WINDOW_LOAD(
     int n = slot(k, window.length());
+    int sheet = DEPTH == 1 ? first : min(first + n / AREA, INPUT_SHEETS - 1);
     int column = n % PITCH % RUN * STRIDE.x + n % PITCH / RUN;
-    next_window[k] = tap(sheet, corner + ivec2(column, n / PITCH));)
+    next_window[k] = tap(sheet, corner + ivec2(column, n % AREA / PITCH));)
+  int at = WEIGHTS + 4 * (first_sheet - local.z * SHEETS);
   EACH_FILTER_LOAD(
     int n = slot(k, filters.length());
-    next_filters[k] = weight(at + n / FILTERS_PER_TAP * 4 * OUTPUT_SHEETS + n % FILTERS_PER_TAP);)
+    int t = min(first * TAP_COUNT + n / FILTERS_PER_TAP, INPUT_SHEETS * TAP_COUNT - 1);
+    next_filters[k] = weight(at + 4 * t * OUTPUT_SHEETS + n % FILTERS_PER_TAP);)
 }
 
-void multiply_column(int column) {
+void multiply_column(int layer, int column) {
   int shift = column * DILATION.x;
-  int top = local.y * CELLS * STRIDE.y * PITCH + shift % STRIDE.x * RUN + shift / STRIDE.x + local.x;
-  int at = column * FILTERS_PER_TAP + 4 * SHEETS * local.z;
+  int top = layer * AREA + local.y * CELLS * STRIDE.y * PITCH + local.x;
+  top += shift % STRIDE.x * RUN + shift / STRIDE.x;
+  int at = (layer * TAP_COUNT + column) * FILTERS_PER_TAP + 4 * SHEETS * local.z;
   EACH_TAP_ROW(
     vec4 x[CELLS];
     EACH_CELL(x[c] = window[top + (c * STRIDE.y + row * DILATION.y) * PITCH];)
@@ -47,13 +52,16 @@ void multiply_column(int column) {
 
 void operate() {
   EACH_SHEET(EACH_CELL(values[c * SHEETS + s] = weight(BIASES + first_sheet + s);))
-  load_sheet(0);
-  for (int sheet = 0; sheet < INPUT_SHEETS; ++sheet) {
+  load_slab(0);
+  for (int first = 0; first < INPUT_SHEETS; first += DEPTH) {
     EACH_WINDOW_LOAD(window[slot(k, window.length())] = next_window[k];)
     EACH_FILTER_LOAD(filters[slot(k, filters.length())] = next_filters[k];)
     barrier();
-    if (sheet + 1 < INPUT_SHEETS) load_sheet(sheet + 1);
-    for (int column = 0; column < TAP_COLUMNS; ++column) multiply_column(column);
+    if (first + DEPTH < INPUT_SHEETS) load_slab(first + DEPTH);
+    int layers = DEPTH == 1 ? 1 : min(DEPTH, INPUT_SHEETS - first);
+    for (int layer = 0; layer < layers; ++layer) {
+      for (int column = 0; column < TAP_COLUMNS; ++column) multiply_column(layer, column);
+    }
     barrier();
   }
 }

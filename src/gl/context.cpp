@@ -65,6 +65,15 @@ EGLContext create_context(EGLDisplay display) {
 
 std::string text(GLenum name) { return reinterpret_cast<const char*>(glGetString(name)); }
 
+/// Lets the driver compile the programs of `Program::start` side by side.
+void allow_parallel_compiling() {
+  for (GLuint i = 0; i < integer(GL_NUM_EXTENSIONS); ++i) {
+    const std::string_view name = reinterpret_cast<const char*>(glGetStringi(GL_EXTENSIONS, i));
+    if (name != "GL_KHR_parallel_shader_compile") continue;
+    reinterpret_cast<void (*)(GLuint)>(eglGetProcAddress("glMaxShaderCompilerThreadsKHR"))(16);
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<Context> Context::make() { return std::shared_ptr<Context>(new Context); }
@@ -102,6 +111,7 @@ bool Context::open(void* device) {
     eglDestroyContext(display_, std::exchange(context_, EGL_NO_CONTEXT));
     return false;
   }
+  allow_parallel_compiling();
   return true;
 }
 

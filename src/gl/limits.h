@@ -13,9 +13,6 @@ struct Limits {
   /// Multiply-adds. A GPU that drives a display is reset when one draw takes a few seconds; this
   /// much is about a tenth of a second on a slow integrated one.
   Index work_per_draw = Index{1} << 32;
-
-  /// So many invocations keep a large GPU busy. A smaller job gives each of them less to do.
-  Index busy_threads = 24'000;
 };
 
 }  // namespace texelnet::gl

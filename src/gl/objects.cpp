@@ -124,18 +124,40 @@ void Buffer::read(MatrixView<float> rows, Index first) const {
     read(dense, first);
     return copy(dense.view(), rows);
   }
-  read(std::as_writable_bytes(std::span(rows.data(), rows.rows() * rows.columns())),
-       first * Index{sizeof(float)});
-}
-
-void Buffer::read(std::span<std::byte> bytes, Index first) const {
   glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
-  glGetNamedBufferSubData(id(), first, std::ssize(bytes), bytes.data());
+  glGetNamedBufferSubData(id(), first * Index{sizeof(float)},
+                          rows.rows() * rows.columns() * Index{sizeof(float)}, rows.data());
   check_errors();
 }
 
 void Buffer::bind(GLuint binding) const {
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, binding, id());
+}
+
+void* StagingBuffer::map(Index bytes) {
+  glFinish();
+  if (bytes <= capacity_) return data_;
+  constexpr GLbitfield access =
+      GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+  capacity_ = 0;
+  Object::operator=(Buffer());
+  glNamedBufferStorage(id(), bytes, nullptr, access | GL_CLIENT_STORAGE_BIT);
+  data_ = glMapNamedBufferRange(id(), 0, bytes, access);
+  check_errors();
+  capacity_ = bytes;
+  return data_;
+}
+
+void StagingBuffer::copy_to(const Buffer& target, Index bytes) const {
+  glCopyNamedBufferSubData(id(), target.id(), 0, 0, bytes);
+}
+
+const void* StagingBuffer::copy_from(const Buffer& source, Index bytes) {
+  if (bytes > capacity_) map(bytes);
+  glCopyNamedBufferSubData(source.id(), id(), 0, 0, bytes);
+  glFinish();
+  check_errors();
+  return data_;
 }
 
 Framebuffer::Framebuffer(GLuint id)

@@ -78,13 +78,28 @@ class Buffer : public Object {
 
   void write(std::span<const std::byte> bytes);
   void write(MatrixView<const float> rows);
-  void read(std::span<std::byte> bytes, Index first = 0) const;
   /// From float number `first` on.
   void read(MatrixView<float> rows, Index first = 0) const;
   void bind(GLuint binding) const;
 
  private:
   Index capacity_ = 0;
+};
+
+/// A buffer in the host's memory that stays mapped. The device copies to and from it several times
+/// as fast as `Buffer::write` and `Buffer::read` do.
+class StagingBuffer : public Object {
+ public:
+  /// Waits for the device, and gives at least this many bytes. They are kept unless it must grow.
+  void* map(Index bytes);
+
+  void copy_to(const Buffer& target, Index bytes) const;
+  /// Waits for the bytes, and gives them.
+  const void* copy_from(const Buffer& source, Index bytes);
+
+ private:
+  Index capacity_ = 0;
+  void* data_ = nullptr;
 };
 
 class Framebuffer : public Object {

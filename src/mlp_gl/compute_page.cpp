@@ -9,7 +9,7 @@
 namespace texelnet::mlp_gl {
 namespace {
 
-constexpr int side = 32;  ///< of the square of pixels that a work group owns
+constexpr int group_side = 32;  ///< of the square of pixels that a work group owns
 
 }  // namespace
 
@@ -18,7 +18,7 @@ bool ComputePage::suits(const mlp::ImageModel& model) {
 }
 
 ComputePage::ComputePage(const mlp::ImageModel& model)
-    : program_({fmt::format("const int SIDE = {}, REACH = {};\n", side, model.reach()),
+    : program_({fmt::format("const int SIDE = {}, REACH = {};\n", group_side, model.reach()),
                 window_glsl(model), shaders::grey_glsl, shaders::fused_page_comp}) {
   program_.set("threshold", model.threshold());
 }
@@ -30,7 +30,7 @@ void ComputePage::run(const Textures& textures, const Rect& part) const {
       .set("colour", textures.colour)
       .set("keep_probability", textures.probability != 0)
       .set("origin", glm::ivec2(part.x, part.y))
-      .dispatch(divide_up(glm::ivec2(part.width, part.height), side));
+      .dispatch(divide_up(glm::ivec2(part.width, part.height), group_side));
 }
 
 }  // namespace texelnet::mlp_gl

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <climits>
+#include <numeric>
+
 #include "core/error.h"
 #include "embedded/graph_shaders.h"
 #include "gl/context.h"
@@ -10,16 +13,8 @@
 namespace texelnet::mlp_gl {
 namespace {
 
-constexpr int group_threads = 128;
-
-/// The sums of one invocation, in texels. With more, too few warps fit a multiprocessor.
-constexpr int most_sums = 16;
-
 /// The 32 KiB of shared memory that OpenGL promises.
 constexpr int shared_texels = 2048;
-
-/// Of a tiled convolution's unrolled loop, in texels. It bounds the time to compile.
-constexpr int most_unrolled = 320;
 
 /// A compute shader does this many times as many multiply-adds a second as a fragment pass.
 constexpr Index compute_efficiency = 4;
@@ -28,46 +23,33 @@ constexpr Index compute_efficiency = 4;
 glm::ivec2 count_groups(const Block& block, int sheets, const Rect& region) {
   const glm::ivec2 tile = block.tile();
   return {divide_up(sheets, block.sheets * block.threads.z),
-          block.tiled ? divide_up(region.width, tile.x) * divide_up(region.height, tile.y)
-                      : divide_up(region.width * region.height, tile.x * tile.y)};
+          block.is_tiled() ? divide_up(region.width, tile.x) * divide_up(region.height, tile.y)
+                           : divide_up(region.width * region.height, tile.x * tile.y)};
 }
 
-/// The largest block that fits, and that still leaves the device enough invocations.
-Block choose_block(const KernelGraph& graph, const Kernel& kernel, const Rect& region,
-                   const gl::Limits& limits) {
+/// Blocks are small: on an H200, those of 32 and 64 sums were no faster than those of 16, and they
+/// take several times as long to compile. Sizes hardly matter, so few programs serve all passes.
+Block choose_block(const KernelGraph& graph, const Kernel& kernel, const Rect& region) {
   const graph::Pass& head = graph.pass(kernel.first_pass);
   if (head.operation != graph::Operation::convolution) return {};
   const int sheets = divide_up(head.channels, 4);
-  int live_sheets = 0;
-  for (int number = kernel.first_pass; number <= kernel.last_pass; ++number)
-    live_sheets = std::max(live_sheets, graph.sheets(number + 1));
-  const auto settle = [&](Block block) {
-    block.cells = std::min(8, most_sums / (kernel.is_chain() ? live_sheets : block.sheets));
-    const auto is_too_large = [&] {
-      const glm::ivec2 groups = count_groups(block, sheets, region);
-      return Index{groups.x} * groups.y * group_threads < limits.busy_threads ||
-             (block.tiled &&
-              (block.window_texels(head) + block.filter_texels(head) > shared_texels ||
-               4 * block.cells * block.sheets * head.y.taps > most_unrolled));
-    };
-    while (block.cells > 1 && is_too_large()) block.cells /= 2;
-    return block;
-  };
-  if (head.x.taps * head.y.taps > 1 && head.y.taps <= 16) {
-    const int own = kernel.is_chain() ? sheets : std::min(sheets, 2);
-    const int blocks = divide_up(sheets, own);
-    const int deep = blocks % 4 == 0 ? 4 : blocks % 2 == 0 ? 2 : 1;
-    const Block tiled = settle({.sheets = own, .threads = {16, 8 / deep, deep}, .tiled = true});
-    if (tiled.window_texels(head) + tiled.filter_texels(head) <= shared_texels) return tiled;
-  }
-  return settle({.sheets = kernel.is_chain() ? sheets : divide_up(sheets, divide_up(sheets, 4))});
+  const Block direct{.cells = 2, .sheets = kernel.is_chain() ? sheets : std::min(sheets, 4)};
+
+  const bool is_pointwise = head.x.taps * head.y.taps == 1;
+  const bool is_thin = region.height < 4 && region.width > 1024;
+  if (head.y.taps > 16 || (is_pointwise && (is_thin || graph.input_sheets(head) <= 2)))
+    return direct;
+  const int own = kernel.is_chain() ? sheets : std::min(sheets, 2);
+  const int deep = std::gcd(divide_up(sheets, own), 4);
+  const Block tiled{2, own, {16, 8 / deep, deep}, is_pointwise ? 4 : 1};
+  return tiled.window_texels(head) + tiled.filter_texels(head) <= shared_texels ? tiled : direct;
 }
 
 class ComputeGraph final : public GraphEngine {
  public:
   ComputeGraph(const graph::Graph& graph, const gl::Limits& limits)
-      : GraphEngine({graph, most_sums}, fmt::format("{}{}", graph_shaders::buffer_planes_glsl,
-                                                    graph_shaders::buffer_transfer_glsl)),
+      : GraphEngine({graph, INT_MAX}, fmt::format("{}{}", graph_shaders::buffer_planes_glsl,
+                                                  graph_shaders::buffer_transfer_glsl)),
         limits_(limits) {
     const auto bytes = std::as_bytes(std::span(kernels().weights()));
     if (std::ssize(bytes) > gl::integer(GL_MAX_SHADER_STORAGE_BLOCK_SIZE))
@@ -121,7 +103,7 @@ class ComputeGraph final : public GraphEngine {
   /// Each plane takes the first gap that holds it.
   Placement allocate(const graph::Plan& plan) {
     Placement placement{plan};
-    std::map<Index, Index> taken;  // from its start to its end
+    std::map<Index, Index> taken{{0, 8}};  // Starts and ends. Stray results go to texel 0.
     Index texels = 0;
     const auto take = [&](int plane) {
       const Rect region = kernels().region(plan, plane);
@@ -145,7 +127,7 @@ class ComputeGraph final : public GraphEngine {
     const Placement placement = allocate(plan);
     for (const Kernel* kernel : kernels().kernels(plan)) {
       const Rect region = kernels().region(plan, kernel->plane);
-      const Block block = choose_block(kernels(), *kernel, region, limits_);
+      const Block block = choose_block(kernels(), *kernel, region);
       KernelShader shader = write_kernel(kernels(), *kernel, Host::compute, block, &placement);
       gl::Program& program = programs_[shader.source];
       if (program.id() == 0) program = gl::Program::start({shader.source});

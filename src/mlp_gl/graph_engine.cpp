@@ -11,13 +11,6 @@ namespace {
 
 using graph::ImageView;
 
-template <class T>
-bool has_layout(ImageView<T> view, ImageView<T> dense) {
-  return (view.channels == 1 || view.channel_stride == dense.channel_stride) &&
-         (view.width == 1 || view.x_stride == dense.x_stride) &&
-         (view.height == 1 || view.y_stride == dense.y_stride);
-}
-
 /// Whether the array on the device has its channels apart, which then spares the host a shuffle.
 template <class T>
 bool is_planar(ImageView<T> view) {
@@ -33,16 +26,20 @@ ImageView<T> dense_like(ImageView<U> view, T* data) {
 
 template <class T>
 void copy_image(ImageView<const T> from, ImageView<T> to) {
-  const auto has_dense_rows = [](auto view) {
+  const auto is_interleaved = [](auto view) {
     return view.x_stride == view.channels && (view.channels == 1 || view.channel_stride == 1);
   };
   for (Index y = 0; y < from.height; ++y) {
-    if (has_dense_rows(from) && has_dense_rows(to)) {
+    if (is_interleaved(from) && is_interleaved(to)) {
       std::copy_n(&from(0, 0, y), from.width * from.channels, &to(0, 0, y));
       continue;
     }
     for (Index c = 0; c < from.channels; ++c) {
-      for (Index x = 0; x < from.width; ++x) to(c, x, y) = from(c, x, y);
+      if (from.x_stride == 1 && to.x_stride == 1) {
+        std::copy_n(&from(c, 0, y), from.width, &to(c, 0, y));
+      } else {
+        for (Index x = 0; x < from.width; ++x) to(c, x, y) = from(c, x, y);
+      }
     }
   }
 }
@@ -50,9 +47,9 @@ void copy_image(ImageView<const T> from, ImageView<T> to) {
 /// llvmpipe silently ends an invocation's loops after 65,535 rounds in all.
 void require_short_loops(const KernelGraph& graph, const graph::Plan& plan, const Kernel& kernel) {
   const graph::Pass& pass = graph.pass(kernel.first_pass);
-  Index rounds = Index{pass.x.taps} * pass.y.taps;
+  Index rounds = Index{pass.x.taps + 2} * pass.y.taps;
   if (pass.operation == graph::Operation::convolution)
-    rounds = (rounds + 1) * graph.input_sheets(pass);
+    rounds = (Index{pass.x.taps} * pass.y.taps + 4) * graph.input_sheets(pass);
   const Rect& reduced = planned_pass(plan, kernel.first_pass).reduced;
   if (std::max({rounds, reduced.width, reduced.height}) > 65'000 && gl::is_software()) {
     throw Error(fmt::format("pass {} sums too many values for {}; the cpu back end runs it",
@@ -107,14 +104,10 @@ void GraphEngine::convert(const gl::Program& program, int plane, ImageView<T> va
 template <class T>
 void GraphEngine::upload_array(int plane, ImageView<const T> values) {
   const Index area = values.width * values.height;
-  const Index count = area * values.channels;
-  std::vector<T> gathered;
-  if (!has_layout(values, dense_like(values, values.data))) {
-    gathered.resize(count);
-    copy_image(values, dense_like(values, gathered.data()));
-  }
-  array_.reserve(round_up(count * Index{sizeof(T)}, 4));
-  array_.write(std::as_bytes(std::span(gathered.empty() ? values.data : gathered.data(), count)));
+  const Index bytes = round_up(area * values.channels * Index{sizeof(T)}, 4);
+  copy_image(values, dense_like(values, static_cast<T*>(staging_.map(bytes))));
+  array_.reserve(bytes);
+  staging_.copy_to(array_, bytes);
   convert(upload_, plane, values, area * kernels_.sheets(plane));
 }
 
@@ -124,11 +117,8 @@ void GraphEngine::download_array(ImageView<T> values) {
   const Index words = divide_up(count * Index{sizeof(T)}, 4);
   array_.reserve(4 * words);
   convert(download_, output_, values, words);
-  if (has_layout(values, dense_like(values, values.data)))
-    return array_.read(std::as_writable_bytes(std::span(values.data, count)));
-  std::vector<T> fetched(count);
-  array_.read(std::as_writable_bytes(std::span(fetched)));
-  copy_image<T>(dense_like(values, fetched.data()), values);
+  copy_image(dense_like(values, static_cast<const T*>(staging_.copy_from(array_, 4 * words))),
+             values);
 }
 
 void GraphEngine::upload(int plane, ImageView<const float> values) { upload_array(plane, values); }

@@ -46,6 +46,7 @@ class GraphEngine : public graph::Engine {
   std::string plane_access_;
   gl::Program upload_, download_;
   gl::Buffer array_;
+  gl::StagingBuffer staging_;
   std::vector<Index> geometry_;  ///< all that tells the prepared plan from another
   int output_ = 0;
 };

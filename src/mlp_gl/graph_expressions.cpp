@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <span>
 #include <stdexcept>
 
 #include "mlp_gl/network_glsl.h"
@@ -63,6 +64,42 @@ std::string extent_glsl(const graph::Extent& extent) {
     }
   }
   return fmt::format("int(round({}))", stack.back());
+}
+
+bool suits_literals(const KernelGraph& graph, const Kernel& kernel) {
+  return graph.weights().size() <= 100'000 &&
+         graph.pass(kernel.first_pass).weights.size() <= 10'000;
+}
+
+std::string literal_convolution(const KernelGraph& graph, const Kernel& kernel, int block) {
+  const graph::Pass& pass = graph.pass(kernel.first_pass);
+  const int sheets = divide_up(pass.channels, 4);
+  const int taps = pass.x.taps * pass.y.taps;
+  const auto literals = [&](Index texel, Index count) {
+    std::string list;
+    const Index first = 4 * (graph.first_texel(kernel.first_pass) + texel);
+    for (const float weight : std::span(graph.weights()).subspan(first, count))
+      list += (list.empty() ? "" : ", ") + glsl_literal(weight);
+    return list;
+  };
+  const Index weights = sheets * (1 + std::ssize(pass.steps));
+  std::string code = "void operate() {\n  EACH_SHEET(values[s] = vec4(0.0);)\n  vec4 x;\n";
+  for (int first = 0; first < sheets; first += block) {
+    const int count = std::min(block, sheets - first);
+    code += fmt::format("  if (first_sheet == {}) {{\n", first);
+    for (int s = 0; s < count; ++s)
+      code += fmt::format("    values[{}] = vec4({});\n", s, literals(first + s, 4));
+    for (Index i = 0; i < Index{graph.input_sheets(pass)} * taps; ++i) {
+      code += fmt::format("    x = tap({}, tap_cell(cells[0], {}, {}));\n", i / taps,
+                          i % pass.x.taps, i % taps / pass.x.taps);
+      for (int s = 0; s < count; ++s) {
+        code += fmt::format("    values[{}] += mat4({}) * x;\n", s,
+                            literals(weights + 4 * (i * sheets + first + s), 16));
+      }
+    }
+    code += "  }\n";
+  }
+  return code + "}\n";
 }
 
 std::string unrolling_macro(std::string_view name, std::string_view variable, int count) {

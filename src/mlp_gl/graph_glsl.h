@@ -28,9 +28,11 @@ int panels_across(int sheets);
 struct Block {
   int cells = 1, sheets = 1;
   glm::ivec3 threads{128, 1, 1};  ///< z counts blocks of sheets
-  bool tiled = false;             ///< whether a convolution goes through shared memory
+  int depth = 0;  ///< the input sheets that a convolution holds in shared memory, if any
 
-  /// The cells of a work group. Without `tiled` they are counted row after row.
+  bool is_tiled() const { return depth > 0; }
+
+  /// The cells of a work group. Unless it is tiled, they are counted row after row.
   glm::ivec2 tile() const { return {threads.x, threads.y * cells}; }
 
   /// The texels of shared memory that a tiled convolution needs.
@@ -59,7 +61,7 @@ struct KernelShader {
 
 /// With no placement, the shader is for export: it derives all sizes from `source_size`, and an
 /// input of up to four channels is a plain 2-D texture. Read k is the sampler `planeK`, and in mpv
-/// plane n is the texture PLANEn.
+/// plane n is the texture PLANEn, and the caller defines WEIGHT_TEXTURE and IS_PICTURE.
 KernelShader write_kernel(const KernelGraph& graph, const Kernel& kernel, Host host,
                           const Block& block, const Placement* placement = nullptr);
 

@@ -44,11 +44,12 @@ TEST_CASE_TEMPLATE("a chain of convolutions with a skip is right, whole and in t
   test::check_graph(*backend, graph, test::make_image(3, 41, 35));
 }
 
-TEST_CASE_TEMPLATE("the largest blocks of registers are right", P, test::GlCompute) {
-  const auto backend = open_with<P>({.busy_threads = 1});
+TEST_CASE_TEMPLATE("convolutions through shared memory are right for any channels", P,
+                   test::GlCompute) {
+  const auto backend = P::open();
   GraphBuilder net(2);
-  net.convolve(29, 3, {{Function::relu}}, 2).convolve(40, 1).convolve(7, 3).convolve(5, 1);
-  CHECK_LE(relative_error(*backend, net.graph(), test::make_image(2, 71, 135)), 1e-5);
+  net.convolve(29, 3, {{Function::relu}}, 2).convolve(44, 1).convolve(7, 3).convolve(5, 1);
+  CHECK_LE(relative_error(*backend, net.graph(), test::make_image(2, 41, 45)), 1e-5);
 }
 
 TEST_CASE_TEMPLATE("each function is right in shaders, and finite at ±100 and ±1e4", P,
@@ -131,6 +132,7 @@ TEST_CASE_TEMPLATE("a graph's draws are bounded, and nothing is read back betwee
   const Substitute buffers(glad_glGetNamedBufferSubData, [](auto...) { ++reads; });
   const Substitute quads(glad_glDrawArrays, [](auto...) { ++draws; });
   const Substitute groups(glad_glDispatchCompute, [](auto...) { ++draws; });
+  const Substitute copies(glad_glCopyNamedBufferSubData, [](auto...) { ++reads; });
   engine->run();
   CHECK_EQ(reads, 0);
   CHECK_GE(draws, 40);
