@@ -1,11 +1,12 @@
 // A program with its own window and OpenGL context. It hands texelnet a texture each frame, and
-// shows the texture that comes back. Hold the space bar to see the page itself.
+// shows the texture that comes back: the text that `ink` finds, or what another network makes of
+// the picture. Hold the space bar to see the picture itself.
 
 #define GL_GLEXT_PROTOTYPES
 #define GLFW_INCLUDE_GLCOREARB
 #include <GLFW/glfw3.h>
 #include <leptonica/allheaders.h>
-#include <texelnet/texture_extractor.h>
+#include <texelnet/texture_network.h>
 
 #include <cstdio>
 #include <exception>
@@ -21,22 +22,23 @@ GLuint upload(PIX* rgb) {
   return texture;
 }
 
-void show(GLFWwindow* window, PIX* rgb) {
-  const GLuint page = upload(rgb);
-  texelnet::TextureExtractor extractor(glfwGetProcAddress);
+void show(GLFWwindow* window, PIX* rgb, const char* model) {
+  using texelnet::TextureNetwork;
+  const TextureNetwork::Result original{upload(rgb), pixGetWidth(rgb), pixGetHeight(rgb)};
+  TextureNetwork network(glfwGetProcAddress, model, TextureNetwork::Output::picture);
 
   GLuint source = 0;
   glCreateFramebuffers(1, &source);
   while (glfwWindowShouldClose(window) == GLFW_FALSE) {
-    const GLuint mask = extractor.extract(page);  // It has only red, so the paper looks red.
+    const TextureNetwork::Result shown =
+        glfwGetKey(window, GLFW_KEY_SPACE) == GLFW_PRESS ? original : network.run(original.texture);
 
-    const bool original = glfwGetKey(window, GLFW_KEY_SPACE) == GLFW_PRESS;
     int width = 0;
     int height = 0;
     glfwGetFramebufferSize(window, &width, &height);
-    glNamedFramebufferTexture(source, GL_COLOR_ATTACHMENT0, original ? page : mask, 0);
-    glBlitNamedFramebuffer(source, 0, 0, 0, pixGetWidth(rgb), pixGetHeight(rgb), 0, height, width,
-                           0, GL_COLOR_BUFFER_BIT, GL_LINEAR);
+    glNamedFramebufferTexture(source, GL_COLOR_ATTACHMENT0, shown.texture, 0);
+    glBlitNamedFramebuffer(source, 0, 0, 0, shown.width, shown.height, 0, height, width, 0,
+                           GL_COLOR_BUFFER_BIT, GL_LINEAR);
     glfwSwapBuffers(window);
     glfwWaitEvents();
   }
@@ -45,9 +47,9 @@ void show(GLFWwindow* window, PIX* rgb) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  PIX* image = argc == 2 ? pixRead(argv[1]) : nullptr;
+  PIX* image = argc == 2 || argc == 3 ? pixRead(argv[1]) : nullptr;
   if (image == nullptr || glfwInit() == GLFW_FALSE) {
-    std::fputs("usage: own-context IMAGE, on a display\n", stderr);
+    std::fputs("usage: own-context IMAGE [NETWORK], on a display\n", stderr);
     return 2;
   }
   PIX* rgb = pixConvertTo32(image);
@@ -62,7 +64,7 @@ int main(int argc, char** argv) {
   }
   glfwMakeContextCurrent(window);
   try {
-    show(window, rgb);
+    show(window, rgb, argc == 3 ? argv[2] : "ink");
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

@@ -19,7 +19,8 @@ class __attribute__((visibility("default"))) TextureExtractor {
   /// Which edge of the page row 0 of a texture is.
   enum class FirstRow { top, bottom };
 
-  /// `model` is a bundled model's name, or the path of a file.
+  /// `model` is a bundled model's name, or the path of a file. The mask is the network's own,
+  /// without the guard that `texelnet extract` adds to `ink`.
   explicit TextureExtractor(Loader loader, const std::string& model = "paper",
                             FirstRow first_row = FirstRow::top);
   ~TextureExtractor();

@@ -1,10 +1,12 @@
 #include "texelnet/texture_extractor.h"
 
 #include "core/error.h"
+#include "extract/page_model.h"
 #include "gl/context.h"
 #include "gl/saved_state.h"
-#include "io/model/model_file.h"
+#include "mlp/picture_graph.h"
 #include "mlp_gl/compute_page.h"
+#include "mlp_gl/graph_textures.h"
 
 namespace texelnet {
 namespace {
@@ -15,58 +17,66 @@ mlp::ImageModel upside_down(const mlp::ImageModel& model) {
   return {model.preprocessing(), taps, model.network(), model.threshold()};
 }
 
-int level_parameter(GLuint texture, GLenum name) {
-  GLint value = 0;
-  glGetTextureLevelParameteriv(texture, 0, name, &value);
-  return value;
-}
+/// A model that fits one compute shader.
+class WindowExtractor {
+ public:
+  explicit WindowExtractor(const mlp::ImageModel& model)
+      : shader_(model),
+        pixels_per_dispatch_(gl::Limits().work_per_draw / model.network().weight_count()) {}
+
+  const gl::Texture& run(GLuint page) {
+    const glm::ivec2 size(mlp_gl::checked_size(page, GL_TEXTURE_2D));
+    if (page == mask_.id()) throw Error("the page is this extractor's own result");
+    if (size != mask_.size()) mask_ = gl::Texture(GL_R8, size);
+
+    const gl::SavedComputeState saved;
+    glBindSampler(0, sampler_.id());
+    const mlp_gl::ComputePage::Textures textures{page, mask_.id(), 0, mlp_gl::has_colour(page)};
+    const Index lines = round_up(divide_up(pixels_per_dispatch_, size.x), 32);
+    for (Index top = 0; top < size.y; top += lines) {
+      shader_.run(textures, {0, top, size.x, std::min(lines, size.y - top)});
+    }
+    glMemoryBarrier(GL_ALL_BARRIER_BITS);  // The caller may use the result in any way.
+    gl::check_errors();
+    return mask_;
+  }
+
+ private:
+  mlp_gl::ComputePage shader_;
+  Index pixels_per_dispatch_;
+  gl::NearestSampler sampler_;  ///< so that the caller's filters and mipmaps do not matter
+  gl::Texture mask_;
+};
 
 }  // namespace
 
 struct __attribute__((visibility("hidden"))) TextureExtractor::State {
-  mlp_gl::ComputePage shader;
-  Index pixels_per_dispatch;
-  gl::NearestSampler sampler;  ///< so that the caller's filters and mipmaps do not matter
-  gl::Texture mask;
+  std::function<GLuint(GLuint)> extract;
 };
 
-TextureExtractor::TextureExtractor(Loader loader, const std::string& model, FirstRow first_row) {
-  if (loader == nullptr || gladLoadGL(loader) < GLAD_MAKE_VERSION(4, 5)) {
-    throw Unavailable("no context of OpenGL 4.5 or newer is current");
+TextureExtractor::TextureExtractor(Loader loader, const std::string& model, FirstRow first_row)
+    : state_(std::make_unique<State>()) {
+  gl::load_functions(loader);
+  const auto use = [&](auto extractor) {
+    state_->extract = [extractor](GLuint page) { return extractor->run(page).id(); };
+  };
+  const extract::PageModel read = extract::read_page_model(model);
+  const mlp::ImageModel* windowed = read.windowed();
+  const bool flipped = first_row == FirstRow::bottom;
+  if (windowed != nullptr && mlp_gl::ComputePage::suits(*windowed)) {
+    use(std::make_shared<WindowExtractor>(flipped ? upside_down(*windowed) : *windowed));
+    return;
   }
-  const mlp::ImageModel read = io::read_image_model(model);
-  if (!read.is_plain()) throw FileError(model, "it has stages, and does not fit in one shader");
-  if (!mlp_gl::ComputePage::suits(read)) throw FileError(model, "too large for one shader");
-  state_.reset(new State{mlp_gl::ComputePage(first_row == FirstRow::top ? read : upside_down(read)),
-                         gl::Limits().work_per_draw / read.network().weight_count()});
+  const graph::Graph mask = with_file_context(model, [&] {
+    return mlp::picture_graph(windowed != nullptr ? mlp::as_graph_model(*windowed) : *read.graph());
+  });
+  use(std::make_shared<mlp_gl::TextureGraph>(mask, GL_R8, flipped, gl::query_limits()));
 }
 
 TextureExtractor::~TextureExtractor() = default;
 TextureExtractor::TextureExtractor(TextureExtractor&&) noexcept = default;
 TextureExtractor& TextureExtractor::operator=(TextureExtractor&&) noexcept = default;
 
-unsigned TextureExtractor::extract(unsigned page) {
-  GLint target = 0;
-  if (glIsTexture(page) == GL_TRUE) glGetTextureParameteriv(page, GL_TEXTURE_TARGET, &target);
-  if (target != GL_TEXTURE_2D || level_parameter(page, GL_TEXTURE_WIDTH) == 0) {
-    throw Error("the page is not a GL_TEXTURE_2D with an image");
-  }
-  if (page == state_->mask.id()) throw Error("the page is this extractor's own result");
-  const glm::ivec2 size(level_parameter(page, GL_TEXTURE_WIDTH),
-                        level_parameter(page, GL_TEXTURE_HEIGHT));
-  if (size != state_->mask.size()) state_->mask = gl::Texture(GL_R8, size);
-
-  const gl::SavedComputeState saved;
-  glBindSampler(0, state_->sampler.id());
-  const mlp_gl::ComputePage::Textures textures{page, state_->mask.id(), 0,
-                                               level_parameter(page, GL_TEXTURE_BLUE_SIZE) > 0};
-  const Index lines = round_up(divide_up(state_->pixels_per_dispatch, size.x), 32);
-  for (Index top = 0; top < size.y; top += lines) {
-    state_->shader.run(textures, {0, top, size.x, std::min(lines, size.y - top)});
-  }
-  glMemoryBarrier(GL_ALL_BARRIER_BITS);  // The caller may use the result in any way.
-  gl::check_errors();
-  return state_->mask.id();
-}
+unsigned TextureExtractor::extract(unsigned page) { return state_->extract(page); }
 
 }  // namespace texelnet

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <numeric>
+#include <utility>
 
 #include "core/error.h"
 #include "graph/plan.h"
@@ -108,7 +109,56 @@ void append_colour(Graph& graph) {
   graph.add(std::move(pass));
 }
 
+/// Adds a pass with the activation of its layer.
+void append_activated(Graph& graph, graph::Pass pass, Activation activation) {
+  switch (activation) {
+    case Activation::relu: pass.steps = {{graph::Function::relu}}; break;
+    case Activation::sigmoid: pass.steps = {{graph::Function::sigmoid}}; break;
+    case Activation::tanh: pass.steps = {{graph::Function::tanh}}; break;
+    case Activation::identity:
+    case Activation::softmax: break;
+  }
+  const int plane = graph.add(std::move(pass));
+  if (activation != Activation::softmax) return;
+  graph.add({graph::Operation::softmax,
+             graph.channels(plane),
+             graph.width(plane),
+             graph.height(plane),
+             {graph.whole(plane)}});
+}
+
+/// Spreads a first layer's weights over the square that holds the taps.
+void spread_over_window(graph::Pass& pass, const ImageModel& model) {
+  const int reach = model.reach();
+  const int side = 2 * reach + 1;
+  const std::vector<float> by_tap =
+      std::exchange(pass.weights, std::vector(Index{pass.channels} * side * side, 0.0F));
+  pass.x = pass.y = {side, 1, 1, -reach};
+  pass.border = graph::Border::edge;
+  auto weight = by_tap.begin();
+  for (Index unit = 0; unit < pass.channels; ++unit) {
+    for (const Tap& tap : model.taps()) {
+      pass.weights[(unit * side + tap.y + reach) * side + tap.x + reach] +=
+          *weight * (grey_value(255) - grey_value(0));
+      pass.biases[unit] += *weight++ * grey_value(0);
+    }
+  }
+}
+
 }  // namespace
+
+GraphModel as_graph_model(const ImageModel& model) {
+  if (!model.is_plain()) throw Error("it has stages, which no graph of passes can hold");
+  Graph graph(1);
+  for (const Layer& layer : model.network().layers()) {
+    graph::Pass pass = channel_mix(graph, int(layer.units()),
+                                   {layer.weights.values().begin(), layer.weights.values().end()});
+    pass.biases = layer.biases;
+    if (graph.output() == 0) spread_over_window(pass, model);
+    append_activated(graph, std::move(pass), layer.activation);
+  }
+  return {.graph = std::move(graph), .page = PageSection{model.threshold()}};
+}
 
 std::optional<int> size_multiple(const Graph& network) {
   for (int multiple = 1; multiple <= 256; ++multiple) {
