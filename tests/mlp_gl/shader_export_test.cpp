@@ -5,6 +5,12 @@
 #include <glad/gl.h>
 
 #include "core/error.h"
+#include "graph/reference.h"
+#include "mlp/picture_graph.h"
+#include "mlp_gl/graph_builder.h"
+#include "mlp_gl/graph_export.h"
+#include "mlp_gl/size_rule.h"
+#include "support/graphs.h"
 #include "support/networks.h"
 #include "support/program.h"
 #include "support/sample_page.h"
@@ -78,7 +84,7 @@ class OtherContext {
     return values;
   }
 
- private:
+  /// Checks that the shader compiles with no message.
   void attach(GLuint program, GLenum stage, const std::string& body) const {
     const GLuint shader = glCreateShader(stage);
     const std::array sources{version_, body.c_str()};
@@ -90,6 +96,7 @@ class OtherContext {
     glAttachShader(program, shader);
   }
 
+ private:
   const char* version_;
   EGLDisplay display_ = eglGetCurrentDisplay();
   EGLContext before_ = eglGetCurrentContext();
@@ -142,6 +149,71 @@ TEST_CASE("the exported user shader gives our mask in mpv [mpv]") {
       folder.path().string());
   REQUIRE_EQ(std::system(command.c_str()), 0);
   CHECK_EQ(page.wrong_pixels(io::read_page(folder / "shot.png").grey), 0);
+}
+
+TEST_CASE_TEMPLATE("a graph's exported passes compile in OpenGL ES 3.0 and OpenGL 3.3", P,
+                   test::GlFragment) {
+  const auto backend = P::open();
+  for (const bool embedded : {true, false}) {
+    const OtherContext context(embedded);
+    for (int seed = 0; seed < 6; ++seed) {
+      CAPTURE(seed);
+      const GlslPasses passes = export_glsl_passes({test::random_graph(seed)});
+      for (std::size_t k = 0; k < nlohmann::json::parse(passes.manifest)["passes"].size(); ++k) {
+        context.attach(glCreateProgram(), GL_FRAGMENT_SHADER,
+                       fmt::format("#define PASS {}\n{}", k, passes.shaders));
+      }
+    }
+  }
+}
+
+TEST_CASE("a size rule is exact for the usual sizes, and never too small") {
+  const graph::Extent side = graph::Extent::width();
+  const graph::Extent half = ((side + 1) / 2).floor();
+  const graph::Extent uneven = half + (side / 3).floor() * 5;
+  for (const graph::Extent& extent : {side * 3, side - 4, half, (half / 16).ceil() * 32 - 7,
+                                      (side * 1.5).floor(), graph::Extent(1), uneven}) {
+    CAPTURE(extent.text());
+    const SizeRule rule = SizeRule::fit(extent);
+    CHECK_EQ(rule.is_exact, extent != uneven);
+    Index wrong = 0;
+    for (Index length = 1; length < 9000; length += 7) {
+      const Index size =
+          rule.factor * std::lround(rule.scale * double(length) + rule.offset) + rule.extra;
+      const Index right = extent.evaluate(length, 1);
+      wrong += Index(rule.is_exact ? size != right : size < right);
+    }
+    CHECK_EQ(wrong, 0);
+  }
+}
+
+TEST_CASE("a text model as a graph gives its mask, with the threshold itself as ground") {
+  mlp::GraphModel model{test::GraphBuilder(3).convolve(2, 1).graph()};
+  graph::Pass pass = model.graph.passes()[0];
+  pass.weights = {1, 0, 0, 0, 1, 0};
+  pass.biases = {0, 0};
+  model.graph = test::GraphBuilder(3).add(pass).graph();
+  model.page = {0.25F};
+  graph::Image<float> picture(3, 3, 1);
+  picture.values = {0.2F, 1, 1, 0.25F, 1, 1, 0.2501F, 0, 0};
+  CHECK((graph::run_reference(mlp::picture_graph(model), picture.view()).values ==
+         std::vector<double>{1, 1, 1, 1, 1, 1, 0, 0, 0}));
+}
+
+TEST_CASE("mlp export writes a graph's files, and refuses what a host cannot show") {
+  const test::Scratch folder;
+  io::write_model(folder / "two.model", mlp::GraphModel{test::GraphBuilder::small_unet(3, 2)});
+  const nlohmann::json summary =
+      test::run_program(folder, "mlp export two.model -o two.glsl --json").json();
+  CHECK_EQ(summary["files"].dump(), R"(["two.glsl","two.json","two.bin"])");
+  const auto manifest = nlohmann::json::parse(io::read_file(folder / "two.json"));
+  CHECK_EQ(manifest["passes"].size(), 4);
+  CHECK_EQ(manifest["planes"].back()["channels"].get<int>(), 2);
+  CHECK_EQ(file_size(folder / "two.bin"), manifest["weights"]["height"].get<Index>() * 1024 * 16);
+  test::run_program(folder, "mlp export two.model -o two.html")
+      .check_refusal(1, {"two.model", "takes 3 and gives 2"});
+  CHECK_FALSE(exists(folder / "two.html"));
+  CHECK_EQ(test::run_program(folder, "mlp export paper -o paper.html").status, 0);
 }
 
 TEST_CASE("names cannot become shader code") {
