@@ -14,11 +14,10 @@
 namespace texelnet::mlp_gl {
 namespace {
 
-class FusedRows final : public BufferEngine {
+class FusedRows final : public mlp::RowEngine {
  public:
   FusedRows(const mlp::Network& network, Method method, const gl::Limits& limits)
-      : BufferEngine(network.inputs()),
-        outputs_(network.outputs()),
+      : outputs_(network.outputs()),
         max_rows_(std::min({limits.buffer_bytes / (4 * std::max(network.inputs(), outputs_)),
                             limits.work_per_draw / network.weight_count(),
                             std::min<Index>(limits.texture_size, 16384) * group})) {
@@ -35,12 +34,11 @@ class FusedRows final : public BufferEngine {
   std::string method() const override { return "fused"; }
   Index max_rows() const override { return std::max<Index>(max_rows_, 1); }
 
-  gl::Buffer& prepare(Index rows) override {
-    rows_ = int(rows);
-    table_.reserve(4 * rows * inputs());
-    results_.reserve(4 * rows * outputs_);
+  void upload(MatrixView<const float> rows) override {
+    rows_ = int(rows.rows());
+    table_.write(rows);
+    results_.reserve(4 * rows.rows() * outputs_);
     if (fragment_) no_target_ = gl::Framebuffer::without_targets({group, divide_up(rows_, group)});
-    return table_;
   }
 
   void run() override {
@@ -54,7 +52,7 @@ class FusedRows final : public BufferEngine {
     }
   }
 
-  const gl::Buffer& results() const override { return results_; }
+  void download(MatrixView<float> outputs) override { results_.read(outputs); }
 
  private:
   static constexpr int group = 128;  ///< rows in a work group, or in a line of the target
@@ -113,8 +111,8 @@ class FusedPage final : public mlp::PageEngine {
 
 }  // namespace
 
-std::unique_ptr<BufferEngine> make_fused_engine(const mlp::Network& network, Method method,
-                                                const gl::Limits& limits) {
+std::unique_ptr<mlp::RowEngine> make_fused_engine(const mlp::Network& network, Method method,
+                                                  const gl::Limits& limits) {
   return std::make_unique<FusedRows>(network, method, limits);
 }
 

@@ -1,12 +1,12 @@
 #include "mlp_gl/gl_backend.h"
 
 #include "gl/context.h"
+#include "mlp/staged_page.h"
 #include "mlp_gl/compute_page.h"
 #include "mlp_gl/fused_engines.h"
 #include "mlp_gl/graph_compute.h"
 #include "mlp_gl/graph_fragments.h"
 #include "mlp_gl/passes_engines.h"
-#include "mlp_gl/staged_engine.h"
 #include "mlp_gl/tiled_engine.h"
 
 namespace texelnet::mlp_gl {
@@ -27,7 +27,8 @@ class GlBackend final : public mlp::Backend {
   DeviceInfo device() const override { return {gl::renderer(), gl::version(), gl::is_software()}; }
 
   std::unique_ptr<mlp::RowEngine> load(const mlp::Network& network) override {
-    return load_rows(network);
+    const bool fused = method_ != Method::passes && can_fuse(network);
+    return fused ? make_fused_engine(network, method_, limits_) : by_layers(network);
   }
 
   std::unique_ptr<mlp::RowEngine> load_product(const Matrix<float>& weights,
@@ -40,9 +41,7 @@ class GlBackend final : public mlp::Backend {
     if (!model.is_plain()) {
       if (options_.paper_arrangement)
         throw UsageError("the paper's arrangement takes only plain models, such as paper");
-      return make_staged_engine(
-          model, method_, [this](const mlp::Network& network) { return load_rows(network); },
-          limits_);
+      return mlp::make_staged_page(model, load(model.network()));
     }
     if (method_ == Method::compute ? ComputePage::suits(model)
                                    : method_ == Method::fragment && can_fuse(model.network())) {
@@ -59,12 +58,7 @@ class GlBackend final : public mlp::Backend {
   double time(const std::function<void()>& work) override { return gl::time_on_device(work); }
 
  private:
-  std::unique_ptr<BufferEngine> load_rows(const mlp::Network& network) const {
-    const bool fused = method_ != Method::passes && can_fuse(network);
-    return fused ? make_fused_engine(network, method_, limits_) : by_layers(network);
-  }
-
-  std::unique_ptr<BufferEngine> by_layers(const mlp::Network& network) const {
+  std::unique_ptr<mlp::RowEngine> by_layers(const mlp::Network& network) const {
     auto engine = method_ == Method::compute ? make_tiled_engine(network, limits_) : nullptr;
     return engine ? std::move(engine) : make_passes_engine(network, options_, limits_);
   }

@@ -50,11 +50,10 @@ void draw_inputs(LayerPasses& passes, const QuadPass& pass, int first_column, in
   });
 }
 
-class PassesRows final : public BufferEngine {
+class PassesRows final : public mlp::RowEngine {
  public:
   PassesRows(const mlp::Network& network, const PassOptions& options, const gl::Limits& limits)
-      : BufferEngine(network.inputs()),
-        passes_(network, options, limits),
+      : passes_(network, options, limits),
         outputs_(network.outputs()),
         max_rows_(limits.buffer_bytes / (4 * std::max(network.inputs(), outputs_))),
         gather_({passes_.constants(), shaders::passes_gather_rows_frag}),
@@ -66,15 +65,8 @@ class PassesRows final : public BufferEngine {
   std::string method() const override { return passes_.method(); }
   Index max_rows() const override { return std::max<Index>(max_rows_, 1); }
 
-  gl::Buffer& prepare(Index rows) override {
-    rows_ = {nullptr, rows, inputs(), inputs()};
-    if (!host_) table_.reserve(4 * rows * inputs());
-    results_.reserve(4 * rows * outputs_);
-    return table_;
-  }
-
   void upload(MatrixView<const float> rows) override {
-    prepare(rows.rows());
+    results_.reserve(4 * rows.rows() * outputs_);
     rows_ = rows;
     if (!host_) table_.write(rows);
   }
@@ -89,7 +81,7 @@ class PassesRows final : public BufferEngine {
     }
   }
 
-  const gl::Buffer& results() const override { return results_; }
+  void download(MatrixView<float> outputs) override { results_.read(outputs); }
 
  private:
   void gather(int first, int columns) {
@@ -200,9 +192,9 @@ class PassesPage final : public mlp::PageEngine {
 
 }  // namespace
 
-std::unique_ptr<BufferEngine> make_passes_engine(const mlp::Network& network,
-                                                 const PassOptions& options,
-                                                 const gl::Limits& limits) {
+std::unique_ptr<mlp::RowEngine> make_passes_engine(const mlp::Network& network,
+                                                   const PassOptions& options,
+                                                   const gl::Limits& limits) {
   return std::make_unique<PassesRows>(network, options, limits);
 }
 

@@ -47,12 +47,10 @@ struct TiledLayer {
   gl::Buffer biases, outputs;
 };
 
-class TiledRows final : public BufferEngine {
+class TiledRows final : public mlp::RowEngine {
  public:
   TiledRows(const mlp::Network& network, Index max_rows, const gl::Limits& limits)
-      : BufferEngine(network.inputs()),
-        max_rows_(max_rows),
-        layer_({shaders::activation_glsl, shaders::tiled_layer_comp}) {
+      : max_rows_(max_rows), layer_({shaders::activation_glsl, shaders::tiled_layer_comp}) {
     for (const mlp::Layer& layer : network.layers()) {
       layers_.emplace_back(layer, limits);
       if (layer.activation == mlp::Activation::softmax && softmax_.id() == 0) {
@@ -64,12 +62,12 @@ class TiledRows final : public BufferEngine {
   std::string method() const override { return "one tiled dispatch a layer"; }
   Index max_rows() const override { return max_rows_; }
 
-  gl::Buffer& prepare(Index rows) override {
-    tiles_ = int(divide_up(rows, tile_side));
+  void upload(MatrixView<const float> rows) override {
+    tiles_ = int(divide_up(rows.rows(), tile_side));
     const Index column_bytes = Index{4} * tiles_ * tile_side;
-    table_.reserve(column_bytes * inputs());
+    table_.reserve(column_bytes * rows.columns());
     for (TiledLayer& layer : layers_) layer.outputs.reserve(column_bytes * layer.units);
-    return table_;
+    table_.write(rows);
   }
 
   void run() override {
@@ -86,7 +84,7 @@ class TiledRows final : public BufferEngine {
     }
   }
 
-  const gl::Buffer& results() const override { return layers_.back().outputs; }
+  void download(MatrixView<float> outputs) override { layers_.back().outputs.read(outputs); }
 
  private:
   void multiply(const TiledLayer& layer) const {
@@ -114,8 +112,8 @@ class TiledRows final : public BufferEngine {
 
 }  // namespace
 
-std::unique_ptr<BufferEngine> make_tiled_engine(const mlp::Network& network,
-                                                const gl::Limits& limits) {
+std::unique_ptr<mlp::RowEngine> make_tiled_engine(const mlp::Network& network,
+                                                  const gl::Limits& limits) {
   const Index longest_row = round_up(std::max(network.inputs(), network.widest()), tile_side);
   const Index tiles = std::min<Index>(limits.buffer_bytes / (4 * longest_row * tile_side), 65535);
   if (tiles == 0 || network.widest() > longest_loop) return nullptr;
