@@ -99,6 +99,10 @@ void Buffer::reserve(Index bytes) {
   capacity_ = bytes;
 }
 
+void Buffer::clear() const {
+  glClearNamedBufferData(id(), GL_R8UI, GL_RED_INTEGER, GL_UNSIGNED_BYTE, nullptr);
+}
+
 void Buffer::write(std::span<const std::byte> bytes) {
   reserve(std::ssize(bytes));
   glNamedBufferSubData(id(), 0, std::ssize(bytes), bytes.data());

@@ -73,6 +73,9 @@ class Buffer : public Object {
   /// Grows to at least this size; the contents are then unspecified.
   void reserve(Index bytes);
 
+  /// Sets every byte to zero.
+  void clear() const;
+
   void write(std::span<const std::byte> bytes);
   void write(MatrixView<const float> rows);
   /// From float number `first` on.
