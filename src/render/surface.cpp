@@ -11,12 +11,14 @@
 #include "render/colours.h"
 
 namespace texelnet::render {
-namespace {
 
 template <auto Destroy>
 struct Destroyer {
   void operator()(auto* object) const { Destroy(object); }
 };
+
+namespace {
+
 using CairoSurface = std::unique_ptr<cairo_surface_t, Destroyer<cairo_surface_destroy>>;
 using TextLayout = std::unique_ptr<PangoLayout, Destroyer<g_object_unref>>;
 
