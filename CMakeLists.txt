@@ -26,8 +26,8 @@ include(cmake/Modules.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)
 
-set(modules core data gl graph mlp mlp_gl som gng io/file io/process io/image io/model io/table io/cloud
-            backends extract library)
+set(modules core data gl graph mlp mlp_gl som gng io/file io/process io/pdf io/image io/model io/table io/cloud
+            backends ocr clean extract library)
 if(TEXELNET_PROGRAM OR TEXELNET_PYTHON)
   list(APPEND modules render jobs)
 endif()

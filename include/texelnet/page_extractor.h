@@ -92,6 +92,34 @@ struct BookReport {
   std::vector<PageToCheck> pages_to_check;
 };
 
+/// The options of `texelnet clean` that have these names. Empty paths are not written.
+struct CleanOptions {
+  enum class Mode { layers, whiten, grey, mask };
+
+  Mode mode = Mode::layers;
+  std::string language = "eng";
+  std::filesystem::path text, report;
+  bool ocr = true, turn = true, deskew = true, crop = true;
+  bool drop_blank = false, pdfa = false, resume = false;
+  int dpi = 0;
+  /// Called on the caller's thread as pages are done. Throwing from it stops the job.
+  std::function<void(int done, int total)> progress;
+};
+
+struct CleanReport : BookReport {
+  struct PageChanges {
+    std::filesystem::path input;
+    int page = 1;                                ///< in the input, from 1
+    std::string result;                          ///< "cleaned", "kept" or "dropped"
+    int turned = 0;                              ///< degrees clockwise
+    double skew = 0;                             ///< further degrees clockwise
+    std::vector<std::array<double, 2>> corners;  ///< of the sheet in a photograph; else empty
+  };
+
+  std::vector<PageChanges> page_results;
+  std::vector<std::string> notes;  ///< such as what could not be kept of a PDF
+};
+
 /// Lifts the text out of scanned pages. Make it once, and use it from any number of threads. It
 /// leaves the caller's OpenGL and CUDA contexts alone.
 class __attribute__((visibility("default"))) PageExtractor {
@@ -115,6 +143,12 @@ class __attribute__((visibility("default"))) PageExtractor {
   BookReport extract_files(const std::vector<std::filesystem::path>& inputs,
                            const std::filesystem::path& output,
                            const BookOptions& options = {}) const;
+
+  /// The same inputs to a small, straight, searchable PDF, or a folder of them, as `texelnet clean`
+  /// does it.
+  CleanReport clean_files(const std::vector<std::filesystem::path>& inputs,
+                          const std::filesystem::path& output,
+                          const CleanOptions& options = {}) const;
 
   /// The back end that was taken.
   std::string backend() const;

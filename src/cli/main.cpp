@@ -8,6 +8,7 @@ namespace {
 constexpr int done = 0, job_failed = 1, wrong_call = 2;
 
 void declare_commands(const Command& root) {
+  add_clean(root);
   add_extract(root);
   add_score(root);
   const Command mlp = root.group("mlp", "Run, train and convert multilayer perceptrons");

@@ -1,77 +1,65 @@
 #include "extract/extract_job.h"
 
-#include <cstring>
-#include <utility>
-
 #include "extract/page_writers.h"
 #include "extract/pipeline.h"
+#include "io/pdf/source.h"
 
 namespace texelnet::extract {
 namespace {
 
-/// All of a packed page but its bytes, which it follows in a payload.
-struct PackedPageTrailer {
-  io::PackedPage::Kind kind;
-  Index width, height;
-  io::Resolution resolution;
-};
-
-std::string to_payload(io::PackedPage page) {
-  const PackedPageTrailer trailer{page.kind, page.width, page.height, page.resolution};
-  page.bytes.append(reinterpret_cast<const char*>(&trailer), sizeof trailer);
-  return std::move(page.bytes);
-}
-
-io::PackedPage from_payload(const std::string& payload) {
-  PackedPageTrailer trailer{};
-  const std::size_t size = payload.size() - sizeof trailer;
-  std::memcpy(&trailer, &payload[size], sizeof trailer);
-  return {trailer.kind, trailer.width, trailer.height, trailer.resolution, payload.substr(0, size)};
+/// Whether the scan has already been through JPEG, so that its pictures may be stored so again.
+bool was_jpeg(const Task& task) {
+  const io::pdf::Source* source = task.document->pdf();
+  return source != nullptr ? source->pages()[task.page].is_lossy : io::is_jpeg_name(task.input);
 }
 
 class ExtractJob final : public BatchJob {
  public:
-  ExtractJob(Options options, io::Colours colours, RunNetwork network)
-      : options_(std::move(options)), colours_(colours), network_(std::move(network)) {}
+  ExtractJob(Options options, io::Colours colours, RunNetwork network, Note note)
+      : options_(std::move(options)),
+        colours_(colours),
+        network_(std::move(network)),
+        books_(std::move(note)) {}
 
   PageOutcome process(const Task& task) const override {
-    PageResult page = process_page(task.document->read(task.page, colours_), network_,
-                                   {.guard = options_.guard,
-                                    .grey = options_.grey,
-                                    .regions = !task.regions.empty() || !task.overlay.empty(),
-                                    .probability = !task.probability.empty()});
+    PageResult page = process_page(
+        task.document->read(task.page, colours_), network_,
+        {.guard = options_.guard,
+         .grey = options_.grey,
+         .regions = !task.regions.empty() || !task.overlay.empty() || options_.keep_pictures,
+         .probability = !task.probability.empty()});
     write_side_files(task, page);
     PageOutcome outcome{.warnings = page.warnings};
-    if (auto packed = write_page(task.output, std::move(page), options_.keep_pictures))
-      outcome.payload = to_payload(std::move(*packed));
+    if (auto packed =
+            write_page(task.output, std::move(page), options_.keep_pictures, was_jpeg(task)))
+      outcome.payload = io::pdf::serialise(*packed);
     return outcome;
   }
 
   void collect(const Task& task, const PageOutcome& outcome) override {
-    if (outcome.payload.empty()) return;
-    if (!book_) book_ = io::Book::create(task.output);
-    book_->add(from_payload(outcome.payload));
+    if (!outcome.failure.empty()) return;
+    books_.note_losses(task);
+    if (!outcome.payload.empty()) books_.add(task, io::pdf::deserialise(outcome.payload));
   }
 
-  void finish_output(const Task& /*last*/) override {
-    if (book_) std::exchange(book_, nullptr)->finish();
-  }
+  void finish_output(const Task& /*last*/) override { books_.finish(); }
 
  private:
   Options options_;
   io::Colours colours_;
   RunNetwork network_;
-  std::unique_ptr<io::Book> book_;
+  BookOutput books_;
 };
 
 }  // namespace
 
 std::unique_ptr<BatchJob> make_extract_job(const Options& options, const PageModel& model,
-                                           const RunNetwork& network) {
+                                           const RunNetwork& network, Note note) {
   if (options.keep_pictures && !model.finds_pictures())
     throw Error("this model does not find pictures; ink does");
-  return std::make_unique<ExtractJob>(
-      options, options.keep_pictures ? io::Colours::kept : model.colours(), network);
+  return std::make_unique<ExtractJob>(options,
+                                      options.keep_pictures ? io::Colours::kept : model.colours(),
+                                      network, std::move(note));
 }
 
 JobReport extract_files(const Options& options, const backends::Request& request,

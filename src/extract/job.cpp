@@ -39,8 +39,13 @@ JobReport run_job(Options options, backends::Request request, const MakeJob& mak
   const RunNetwork network = [&](const io::Page& page, bool keep_probability) {
     return pool->extract(page, keep_probability);
   };
+  std::vector<std::string> notes;
+  const Note note = [&](const std::string& message) {
+    notes.push_back(message);
+    if (hooks.warned) hooks.warned(message);
+  };
   const std::unique_ptr<BatchJob> job =
-      with_file_context(options.model, [&] { return make_job(model, network); });
+      with_file_context(options.model, [&] { return make_job(model, network, note); });
   if (!plan.tasks.empty()) {
     Index pixels = 0;
     for (const Task& task : plan.tasks) pixels += std::min(task.pixels(), io::max_pixels);
@@ -51,6 +56,7 @@ JobReport run_job(Options options, backends::Request request, const MakeJob& mak
     hooks.begun = [&] { pool->wait(); };
   }
   JobReport report{run_batch(plan, *job, hooks, ranks), ranks.count()};
+  report.notes.insert(report.notes.end(), notes.begin(), notes.end());
   if (pool) report.network = pool->description();
   report.seconds = total.seconds();
   return report;
@@ -61,6 +67,8 @@ nlohmann::ordered_json to_json(const JobReport& report) {
                                 {"pages", report.written},
                                 {"skipped", report.skipped},
                                 {"failures", report.failures},
+                                {"notes", report.notes},
+                                {"account", report.account},
                                 {"pages_to_check", nlohmann::ordered_json::array()}};
   for (const PageToCheck& page : report.pages_to_check)
     result["pages_to_check"].push_back(describe_page(page));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clean/geometry.h"
 #include "extract/extractor.h"
 #include "extract/regions.h"
 #include "extract/warning.h"
@@ -17,6 +18,10 @@ struct PageResult {
   std::vector<Rect> pictures;
   std::vector<TextRegion> regions;  ///< in reading order
   std::vector<Warning> warnings;
+  clean::Geometry geometry;  ///< how `scan` was made from the page as it was read
+  ocr::Text text;
+  std::vector<io::pdf::Layer> layers;  ///< the page, coded for a PDF
+  bool is_one_bit = false;             ///< so that its layer holds the scan's own bits
 };
 
 }  // namespace texelnet::extract

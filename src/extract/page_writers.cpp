@@ -1,5 +1,6 @@
 #include "extract/page_writers.h"
 
+#include "extract/clean_steps.h"
 #include "extract/overlay.h"
 #include "extract/region_files.h"
 #include "io/table/table_file.h"
@@ -23,16 +24,11 @@ void write_probability(const io::Path& path, const Matrix<float>& values,
   io::write_grey(path, shade(values), resolution);
 }
 
-void paste_pictures(io::Page& page, const io::Page& scan, std::span<const Rect> pictures) {
-  if (!pictures.empty() && !scan.colour.empty()) page.colour = io::coloured(page.grey);
-  for (const Rect& found : pictures) {
-    constexpr Index margin = 8;  // A picture is found only to the nearest cell.
-    const Index left = std::max<Index>(found.x - margin, 0);
-    const Index top = std::max<Index>(found.y - margin, 0);
-    const Rect box{left, top, std::min(found.x + found.width + margin, page.grey.columns()) - left,
-                   std::min(found.y + found.height + margin, page.grey.rows()) - top};
-    copy(scan.grey.view().block(box), page.grey.view().block(box));
-    copy(scan.colour.view().block(box), page.colour.view().block(box));
+void paste_pictures(io::Page& page, std::span<const std::pair<Rect, io::Page>> pictures) {
+  for (const auto& [box, picture] : pictures) {
+    if (page.colour.empty() && !picture.colour.empty()) page.colour = io::coloured(page.grey);
+    copy(picture.grey, page.grey.view().block(box));
+    copy(picture.colour, page.colour.view().block(box));
   }
 }
 
@@ -47,11 +43,18 @@ void write_side_files(const Task& task, const PageResult& result) {
 }
 
 std::optional<io::PackedPage> write_page(const io::Path& output, PageResult result,
-                                         bool keep_pictures) {
+                                         bool keep_pictures, bool pictures_as_jpeg) {
   create_parent(output);
-  const bool is_mask = result.grey.empty() && (!keep_pictures || result.pictures.empty());
+  if (!keep_pictures) result.pictures.clear();
+  if (!result.pictures.empty() && result.grey.empty() && io::extension(output) == ".pdf") {
+    io::PackedPage packed = io::empty_page(result.scan);
+    packed.layers = mask_over_pictures(result, pictures_as_jpeg);
+    return packed;
+  }
+  const auto pictures = cut_out_pictures(result, result.scan);
+  const bool is_mask = result.grey.empty() && pictures.empty();
   io::Page page{std::move(result.grey.empty() ? result.mask : result.grey), result.scan.resolution};
-  if (keep_pictures) paste_pictures(page, result.scan, result.pictures);
+  paste_pictures(page, pictures);
   if (io::is_book_name(output)) return io::pack_page(page, is_mask);
   if (!page.colour.empty() && io::extension(output) != ".pgm") {
     io::write_colour(output, page.colour, page.resolution);

@@ -7,9 +7,14 @@ namespace texelnet::extract {
 
 PageResult process_page(io::Page scan, const RunNetwork& network, const PageOptions& options) {
   PageResult page{std::move(scan)};
-  find_text_mask(page, network(page.scan, options.probability), options.guard);
+  page.is_one_bit = options.layers && is_one_bit(page.scan);
+  straighten_page(page, options.geometry);
+  if (!page.is_one_bit)
+    find_text_mask(page, network(page.scan, options.probability), options.guard);
   if (options.regions) page.regions = find_text(page.mask, page.pictures);
   if (options.grey) page.grey = grey_page(page);
+  if (options.ocr != nullptr) page.text = recognise_text(page, *options.ocr);
+  if (options.layers && !page.is_one_bit) page.layers = make_layers(page, *options.layers);
   return page;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "extract/page_result.h"
+#include "extract/clean_steps.h"
 
 namespace texelnet::extract {
 
@@ -8,6 +8,9 @@ namespace texelnet::extract {
 struct PageOptions {
   bool guard = true;  ///< keep strokes as deep as the page's own ink, whatever the network says
   bool grey = false, regions = false, probability = false;
+  clean::GeometryOptions geometry;
+  const ocr::Tesseract* ocr = nullptr;
+  std::optional<CleanMode> layers;
 };
 
 /// Takes a page through every step, and writes nothing. Any number of threads may call it.

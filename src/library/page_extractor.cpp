@@ -1,5 +1,6 @@
 #include "texelnet/page_extractor.h"
 
+#include "extract/clean_job.h"
 #include "extract/extract_job.h"
 #include "extract/page_pixels.h"
 #include "extract/pipeline.h"
@@ -41,6 +42,7 @@ std::array<int, 2> to_public(const std::array<Index, 2>& point) {
 PageRegion to_public(const extract::TextRegion& region);
 PageWarning to_public(const extract::Warning& warning);
 BookReport::PageToCheck to_public(const extract::PageToCheck& page);
+CleanReport::PageChanges to_public(const extract::CleanedPage& page);
 
 template <class T>
 auto to_public(const std::vector<T>& items) {
@@ -58,6 +60,23 @@ PageWarning to_public(const extract::Warning& warning) {
 }
 BookReport::PageToCheck to_public(const extract::PageToCheck& page) {
   return {page.input, int(page.page + 1), to_public(page.warnings)};
+}
+CleanReport::PageChanges to_public(const extract::CleanedPage& page) {
+  CleanReport::PageChanges changes{page.input, int(page.page + 1), std::string(name(page.result)),
+                                   page.turned, page.skew};
+  if (!page.corners) return changes;
+  for (const auto& [x, y] : *page.corners) changes.corners.push_back({x, y});
+  return changes;
+}
+BookReport to_public(const extract::JobReport& report) {
+  return {int(report.written), int(report.skipped), report.failures,
+          to_public(report.pages_to_check)};
+}
+
+extract::BatchHooks hooks_for(const std::function<void(int, int)>& progress) {
+  return {.progress = [&progress](Index done, Index total) {
+    if (progress) progress(int(done), int(total));
+  }};
 }
 
 }  // namespace
@@ -147,11 +166,31 @@ BookReport PageExtractor::extract_files(const std::vector<std::filesystem::path>
                               .guard = options.guard,
                               .resume = options.resume,
                               .dpi = options.dpi},
-                             state_->request, {.progress = [&](Index done, Index total) {
-                               if (options.progress) options.progress(int(done), int(total));
-                             }});
-  return {int(report.written), int(report.skipped), report.failures,
-          to_public(report.pages_to_check)};
+                             state_->request, hooks_for(options.progress));
+  return to_public(report);
+}
+
+CleanReport PageExtractor::clean_files(const std::vector<std::filesystem::path>& inputs,
+                                       const std::filesystem::path& output,
+                                       const CleanOptions& options) const {
+  const extract::CleanReport report =
+      extract::clean_files({.files = {.inputs = {inputs.begin(), inputs.end()},
+                                      .output = output,
+                                      .model = state_->name,
+                                      .resume = options.resume,
+                                      .dpi = options.dpi},
+                            .mode = extract::CleanMode(options.mode),
+                            .language = options.language,
+                            .text = options.text,
+                            .report = options.report,
+                            .ocr = options.ocr,
+                            .turn = options.turn,
+                            .deskew = options.deskew,
+                            .crop = options.crop,
+                            .drop_blank = options.drop_blank,
+                            .pdfa = options.pdfa},
+                           state_->request, hooks_for(options.progress));
+  return {to_public(report), to_public(report.page_results), report.notes};
 }
 
 std::string PageExtractor::backend() const { return state_->backend; }

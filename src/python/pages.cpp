@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "extract/clean_job.h"
 #include "extract/extract_job.h"
 #include "extract/page_pixels.h"
 #include "extract/pipeline.h"
@@ -122,12 +123,26 @@ std::string extract_page_files(const std::vector<io::Path>& inputs, const nb::di
   });
 }
 
+/// Returns the report as JSON.
+std::string clean_page_files(const std::vector<io::Path>& inputs, const io::Path& output,
+                             const nb::dict& given, nb::handle report) {
+  auto options = Parameters(given).settings<extract::CleanOptions>();
+  options.files.inputs = {inputs.begin(), inputs.end()};
+  options.files.output = output;
+  const backends::Request request = page_request(nb::cast<std::string>(given["backend"]), "");
+  return without_gil([&] {
+    return to_json(extract::clean_files(options, request, {.progress = watching(report)}))
+        .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  });
+}
+
 }  // namespace
 
 void bind_pages(nb::module_& module) {
   module.def("read_page", [](const io::Path& path) {
     return to_numpy(without_gil([&] { return io::read_page(path).grey; }));
   });
+  module.def("clean_files", clean_page_files);
   module.def("extract_files", extract_page_files);
   nb::class_<Extractor>(module, "Extractor")
       .def(nb::init<const io::Path&, const std::string&, const std::string&, bool>())

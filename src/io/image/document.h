@@ -5,6 +5,9 @@
 #include "io/image/image.h"
 
 namespace texelnet::io {
+namespace pdf {
+class Source;
+}
 
 /// A file of pages: an image, a TIFF or a PDF. Opening it reads only headers.
 class Document {
@@ -20,6 +23,15 @@ class Document {
 
   /// Any thread may read any page. Errors do not name the file.
   virtual Page read(Index page, Colours colours) const = 0;
+
+  /// As `read`, but without the text, drawings and annotations that lie over the scan in a PDF.
+  virtual Page read_scan(Index page, Colours colours) const { return read(page, colours); }
+
+  /// The text that a PDF holds for the page, in UTF-8.
+  virtual std::string read_text(Index /*page*/) const { return {}; }
+
+  /// Null unless it is a PDF.
+  virtual const pdf::Source* pdf() const { return nullptr; }
 
  protected:
   void add_page(Index pixels) { pixels_.push_back(pixels); }

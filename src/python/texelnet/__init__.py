@@ -7,7 +7,7 @@ from . import _core
 from ._gng import GNG
 from ._kohonen import KohonenClassifier
 from ._mlp import MLP
-from ._pages import PageResult, PageWarning, extract, extract_files, process_page
+from ._pages import PageResult, PageWarning, clean, extract, extract_files, process_page
 from ._som import SOM
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "KohonenClassifier",
     "PageResult",
     "PageWarning",
+    "clean",
     "extract",
     "extract_files",
     "load",
@@ -24,7 +25,17 @@ __all__ = [
 ]
 __version__: str = _core.version
 
-for _public in (GNG, MLP, SOM, KohonenClassifier, PageResult, extract, extract_files, process_page):
+for _public in (
+    GNG,
+    MLP,
+    SOM,
+    KohonenClassifier,
+    PageResult,
+    clean,
+    extract,
+    extract_files,
+    process_page,
+):
     _public.__module__ = __name__  # Pickles then name no private module.
 
 

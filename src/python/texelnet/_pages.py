@@ -218,11 +218,51 @@ def extract_files(
     options = locals() | {"precision": _precision_name(precision)}
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
     with Progress("extracting", verbose) as progress:
-        report: dict[str, Any] = json.loads(_core.extract_files(paths, options, progress))
-    for message in report["failures"] + [
-        f"{page['input']}, page {page['page']}: {warning['message']}"
-        for page in report["pages_to_check"]
-        for warning in page["warnings"]
-    ]:
-        warnings.warn(message, PageWarning, stacklevel=2)
+        return _checked_report(_core.extract_files(paths, options, progress))
+
+
+def clean(
+    inputs: _Path | Iterable[_Path],
+    output: _Path,
+    *,
+    mode: Literal["layers", "whiten", "grey", "mask"] = "layers",
+    language: str = "eng",
+    ocr: bool = True,
+    turn: bool = True,
+    deskew: bool = True,
+    crop: bool = True,
+    drop_blank: bool = False,
+    pdfa: bool = False,
+    text: _Path | None = None,
+    report: _Path | None = None,
+    dpi: int | None = None,
+    resume: bool = False,
+    model: _Path = "ink",
+    backend: str = "auto",
+    verbose: bool | None = None,
+) -> dict[str, Any]:
+    """Turn scans and photographs into a small, straight, searchable PDF, or a folder of them.
+
+    This is `texelnet clean`, and the parameters are its options. It returns what `--json` prints,
+    and warns as `extract_files` does.
+    """
+    options = dict(locals())
+    paths = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    with Progress("cleaning", verbose) as progress:
+        return _checked_report(_core.clean_files(paths, output, options, progress))
+
+
+def _checked_report(text: str) -> dict[str, Any]:
+    """Parses a job's report, and warns its caller of all in it that needs a look."""
+    report: dict[str, Any] = json.loads(text)
+    for message in (
+        report["failures"]
+        + report["notes"]
+        + [
+            f"{page['input']}, page {page['page']}: {warning['message']}"
+            for page in report["pages_to_check"]
+            for warning in page["warnings"]
+        ]
+    ):
+        warnings.warn(message, PageWarning, stacklevel=3)
     return report

@@ -1,0 +1,3 @@
+texelnet_module(clean
+  PUBLIC texelnet_io_image texelnet_ocr
+  PRIVATE fmt::fmt PkgConfig::leptonica)

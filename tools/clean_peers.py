@@ -1,0 +1,150 @@
+#!/usr/bin/env python3
+"""Compares `texelnet clean` with OCRmyPDF and archive-pdf-tools: bytes, CPU time and legibility.
+
+    tools/clean_peers.py DATA WORK [--texelnet build/texelnet] [--sets text receipts ...]
+
+DATA has the folders books, pages, photos and receipts. WORK keeps the peers' files and times, so a
+second run repeats only ours. Needs ocrmypdf, archive-pdf-tools and scipy from PyPI, and Debian's
+ghostscript, pngquant, poppler-utils and tesseract-ocr with eng, fra and frk.
+"""
+
+import argparse
+import csv
+import json
+import os
+import resource
+import runpy
+import shutil
+import subprocess
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+# Each set is one job for each language, so that a program's start counts once for several pages.
+SETS = {
+    "text": {
+        "frk": ["books/clauren*.jpg", "books/kant*.jpg", "books/ruempler*18.jpg"],
+        "fra": ["books/typed_yellow.jpg", "books/typed_journal.jpg"],
+        "eng": ["pages/prima-magazine.jpg"],
+    },
+    "receipts": {"eng": ["receipts/*[0-4].jpg"]},
+    "photos": {"eng": ["photos/article.jpg", "photos/contract.jpg", "photos/receipt.jpg"]},
+    "one-bit": {"eng": ["pages/linn.png", "pages/unlv*.tif"]},
+}
+DPI = "300"
+SURE = 80  # Tesseract's confidence from which a word of the scan counts as read
+Command = list[str | Path]
+
+
+def run(*commands: Command) -> float:
+    """Returns the CPU seconds that the commands took."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    for command in commands:
+        environment = {**os.environ, "OMP_THREAD_LIMIT": "1"}
+        subprocess.run(command, check=True, capture_output=True, env=environment)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def once(record: Path, work: Callable[[], float]) -> float:
+    if not record.exists():
+        record.write_text(json.dumps(work()))
+    return float(record.read_text())
+
+
+def read_pages(images: list[Path], language: str, stem: Path) -> float:
+    """Writes Tesseract's reading as STEM.tsv and STEM.hocr."""
+    listing = stem.with_suffix(".list")
+    listing.write_text("".join(f"{image.resolve()}\n" for image in images))
+    return run(["tesseract", listing, stem, "-l", language, "--dpi", DPI, "tsv", "hocr"])
+
+
+def words_in(table: Path, confidence: float = 0) -> Counter[tuple[str, str]]:
+    with table.open() as lines:
+        return Counter(
+            (row["page_num"], row["text"])
+            for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+            if row["text"].strip() and float(row["conf"]) >= confidence
+        )
+
+
+def run_peers(scans: list[Path], language: str, folder: Path) -> dict[str, float]:
+    run(["img2pdf", "--imgsize", f"{DPI}dpi", *scans, "-o", folder / "scans.pdf"])
+    ocrmypdf: Command = ["ocrmypdf", "-O3", "--output-type", "pdf", "-j1", "-l", language]
+    ocrmypdf += [folder / "scans.pdf", folder / "OCRmyPDF.pdf"]
+    for number, scan in enumerate(scans):
+        shutil.copyfile(scan, folder / f"scan-{number:03}{scan.suffix}")
+    recode: Command = ["recode_pdf", "-I", folder / "scan-*", "-T", folder / "scans.hocr"]
+    recode += ["-D", DPI, "-J", "pillow", "--bg-downsample", "3"]
+    recode += ["--mask-compression", "jbig2" if shutil.which("jbig2") else "ccitt"]
+    recode += ["-o", folder / "archive-pdf-tools.pdf"]
+    reading = once(folder / "scans.time", lambda: read_pages(scans, language, folder / "scans"))
+    return {
+        "OCRmyPDF": once(folder / "OCRmyPDF.time", lambda: run(ocrmypdf)),
+        "archive-pdf-tools": reading + once(folder / "recode.time", lambda: run(recode)),
+    }
+
+
+def rendered_words(pdf: Path, language: str) -> Counter[tuple[str, str]]:
+    table = pdf.with_suffix(".tsv")
+    if not table.exists() or table.stat().st_mtime < pdf.stat().st_mtime:
+        run(["pdftoppm", "-r", DPI, pdf, pdf.with_suffix("")])
+        images = sorted(pdf.parent.glob(f"{pdf.stem}-*.ppm"))
+        read_pages(images, language, pdf.with_suffix(""))
+        for image in images:
+            image.unlink()
+    return words_in(table)
+
+
+def measure(pdf: Path, scans: list[Path], language: str, data: Path) -> Counter[str]:
+    errors = runpy.run_path(str(data / "books/score.py"))["errors"]
+    sure = words_in(pdf.parent / "scans.tsv", SURE)
+    figures = Counter(bytes=pdf.stat().st_size, words=sure.total())
+    figures["words read"] = (sure & rendered_words(pdf, language)).total()
+    texts = subprocess.check_output(["pdftotext", pdf, "-"], text=True).split("\f")
+    for scan, text in zip(scans, texts, strict=False):
+        if (truth := scan.with_suffix(".txt")).exists():
+            wrong, characters = errors(text, truth.read_text())
+            figures.update(wrong=wrong, characters=characters)
+    return figures
+
+
+def compare(name: str, arguments: argparse.Namespace) -> None:
+    totals: dict[str, Counter[str]] = {}
+    for language, patterns in SETS[name].items():
+        scans = [path for pattern in patterns for path in sorted(arguments.data.glob(pattern))]
+        folder = arguments.work / f"{name}-{language}"
+        folder.mkdir(parents=True, exist_ok=True)
+        seconds = run_peers(scans, language, folder)
+        ours: Command = [arguments.texelnet, "clean", folder / "scans.pdf", "-b", "cpu"]
+        ours += ["--language", language, "-o", folder / "texelnet.pdf"]
+        seconds["texelnet"] = run(ours)
+        for tool, time in seconds.items():
+            total = totals.setdefault(tool, Counter())
+            total.update(measure(folder / f"{tool}.pdf", scans, language, arguments.data))
+            total.update(pages=len(scans), milliseconds=round(1000 * time))
+    for tool, total in totals.items():
+        wrong = f"{total['wrong'] / total['characters']:.1%}" if total["characters"] else ""
+        print(
+            f"| {name}, {total['pages']} pages | {tool} | {total['bytes'] / 1000:,.0f} "
+            f"| {total['words read'] / total['words']:.1%} | {wrong} "
+            f"| {total['milliseconds'] / 1000:.0f} |",
+            flush=True,
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--texelnet", default="build/texelnet")
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
+    arguments = parser.parse_args()
+    print("| set | program | kB | words read from the pages | text layer's errors | CPU seconds |")
+    print("|---|---|---|---|---|---|")
+    for name in arguments.sets:
+        compare(name, arguments)
+
+
+if __name__ == "__main__":
+    main()
