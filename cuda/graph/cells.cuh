@@ -134,20 +134,10 @@ __device__ void read_linear(const PlaneReader& reader, int x, const int (&y)[Row
   }
 }
 
+/// The numbers of the stored cells that a reader with no linear filter reads.
 template <int Columns, int Rows>
-__device__ void read(const PlaneReader& reader, const Cells<Columns, Rows>& cells, int quad,
-                     float4 (&values)[Columns * Rows]) {
-  if (reader.sampling == Sampling::linear) {
-#pragma unroll
-    for (int x = 0; x < Columns; ++x) {
-      float4 column[Rows];
-      read_linear(reader, cells.x[x], cells.y, quad, column);
-#pragma unroll
-      for (int y = 0; y < Rows; ++y) values[y * Columns + x] = column[y];
-    }
-    return;
-  }
-  int stored[cells.count];
+__device__ void find_stored(const PlaneReader& reader, const Cells<Columns, Rows>& cells,
+                            int (&stored)[Columns * Rows]) {
   const auto find = [&](auto place) {
 #pragma unroll
     for (int i = 0; i < cells.count; ++i) {
@@ -162,7 +152,24 @@ __device__ void read(const PlaneReader& reader, const Cells<Columns, Rows>& cell
       return int(min(unsigned(u - axis.map.origin), axis.map.stored - 1u));
     });
   }
-  load(reader.plane, stored, quad, values);
+}
+
+template <int Columns, int Rows>
+__device__ void read(const PlaneReader& reader, const Cells<Columns, Rows>& cells, int quad,
+                     float4 (&values)[Columns * Rows]) {
+  if (reader.sampling == Sampling::linear) {
+#pragma unroll
+    for (int x = 0; x < Columns; ++x) {
+      float4 column[Rows];
+      read_linear(reader, cells.x[x], cells.y, quad, column);
+#pragma unroll
+      for (int y = 0; y < Rows; ++y) values[y * Columns + x] = column[y];
+    }
+  } else {
+    int stored[cells.count];
+    find_stored(reader, cells, stored);
+    load(reader.plane, stored, quad, values);
+  }
 }
 
 /// A column of cells that may lie outside their plane, with the border applied.
@@ -209,34 +216,21 @@ __device__ void store(const StoredPlane& plane, const Region& part,
   }
 }
 
+__device__ inline uint2 pack_quad(float4 value) {
+  return {pack_half2(value.x, value.y), pack_half2(value.z, value.w)};
+}
+
 /// Converts and stores quads, and notices any value that a half cannot hold.
 class Writer {
  public:
-  __device__ uint2 to_halves(float4 value) {
-    return watched(uint2{pack_half2(value.x, value.y), pack_half2(value.z, value.w)});
-  }
+  __device__ uint2 to_halves(float4 value) { return watched(pack_quad(value)); }
 
-  __device__ unsigned add_halves(unsigned a, unsigned b) {
-    const __half2 sum =
-        __hadd2(reinterpret_cast<const __half2&>(a), reinterpret_cast<const __half2&>(b));
-    return watched(reinterpret_cast<const unsigned&>(sum));
-  }
+  __device__ unsigned add_halves(unsigned a, unsigned b) { return watched(sum_of_pairs(a, b)); }
 
-  /// Cells outside `part` become zero. A ReLU here is free.
+  /// Cells outside `part` become zero, and the others are checked.
   template <int Columns, int Rows>
-  __device__ void to_halves(const Region& part, const Cells<Columns, Rows>& cells, bool rectifies,
-                            const float4 (&values)[Columns * Rows],
-                            uint2 (&halves)[Columns * Rows]) {
-    const auto pack_each = [&](auto pack) {
-#pragma unroll
-      for (int i = 0; i < cells.count; ++i)
-        halves[i] = {pack(values[i].x, values[i].y), pack(values[i].z, values[i].w)};
-    };
-    if (rectifies) {
-      pack_each([](float low, float high) { return pack_rectified(low, high); });
-    } else {
-      pack_each([](float low, float high) { return pack_half2(low, high); });
-    }
+  __device__ void admit(const Region& part, const Cells<Columns, Rows>& cells,
+                        uint2 (&halves)[Columns * Rows]) {
 #pragma unroll
     for (int i = 0; i < cells.count; ++i)
       halves[i] = watched(contains(part, cells.column(i), cells.row(i)) ? halves[i] : uint2{});
@@ -249,7 +243,10 @@ class Writer {
                         const float4 (&values)[Columns * Rows]) {
     if (plane.format == Format::halves) {
       uint2 halves[cells.count];
-      to_halves(part, cells, false, values, halves);
+
+#pragma unroll
+      for (int i = 0; i < cells.count; ++i) halves[i] = pack_quad(values[i]);
+      admit(part, cells, halves);
       store(plane, part, cells, quad, halves);
     } else if (plane.format == Format::floats) {
       store(plane, part, cells, quad, values);

@@ -32,6 +32,13 @@ __device__ inline void await_previous_kernel() {
 /// value out again at every use.
 __device__ inline unsigned uniform(unsigned value) { return __shfl_sync(all_lanes, value, 0); }
 
+/// Keeps the compiler from working out, ahead of a loop, all that follows from a value. The results
+/// would take more registers than there are.
+__device__ inline int pinned(int value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
 /// first + count · bytes in the device's memory, as one instruction that the compiler leaves whole.
 __device__ inline char* advanced(char* first, unsigned count, unsigned bytes) {
   asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(first) : "r"(count), "r"(bytes));
@@ -113,6 +120,24 @@ __device__ inline unsigned pack_rectified(float low, float high) {
   return pair;
 #else
   return pack_half2(fmaxf(low, 0), fmaxf(high, 0));
+#endif
+}
+
+/// Of two pairs of halves.
+__device__ inline unsigned sum_of_pairs(unsigned a, unsigned b) {
+  asm("add.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+  return a;
+}
+
+/// The same, and then a ReLU.
+__device__ inline unsigned rectified_sum_of_pairs(unsigned a, unsigned b) {
+#if __CUDA_ARCH__ >= 800
+  asm("fma.rn.relu.f16x2 %0, %0, %2, %1;" : "+r"(a) : "r"(b), "r"(pack_half2(1, 1)));
+  return a;
+#else
+  a = sum_of_pairs(a, b);
+  const float2 sum = __half22float2(reinterpret_cast<const __half2&>(a));
+  return pack_rectified(sum.x, sum.y);
 #endif
 }
 

@@ -49,6 +49,31 @@ Loading loading_of(const PlaneReader& reader, bool in_half) {
   return reader.plane.cell_bytes < chunk_bytes ? Loading::quads : Loading::chunks;
 }
 
+/// Takes a last ReLU, and a sum before it, out of the steps of a stage that gives halves.
+void move_steps_to_halves(TiledStage& stage, std::span<const DeviceStep> steps,
+                          std::span<const PlaneReader> readers) {
+  const auto last = [&] { return steps[stage.first_step + stage.step_count - 1]; };
+  stage.rectifies = stage.step_count > 0 && last().function == graph::Function::relu;
+  if (stage.rectifies) --stage.step_count;
+  if (stage.step_count == 0 || last().function != graph::Function::add || last().reader < 0 ||
+      loading_of(readers[last().reader], true) == Loading::converted_quads) {
+    return;
+  }
+  stage.addend = last().reader;
+  --stage.step_count;
+}
+
+/// If the first stage pairs cells, its window goes over the pairs. A stride of 2 needs only those
+/// that start in even columns.
+void pair_columns(TiledJob& job) {
+  AxisWindow& x = job.stages[0].x;
+  job.column_step = 1;
+  if (!job.stages[0].filters.pairs_cells) return;
+  job.column_step = x.stride == 2 ? 2 : 1;
+  job.partner = x.dilation;
+  x = {divide_up(x.taps, 2), x.stride / job.column_step, 2 * x.dilation / job.column_step, x.start};
+}
+
 bool reads_as_stored(const graph::AxisMap& map, Index length) {
   return map.is_identity() && map.length == length;
 }
@@ -134,7 +159,8 @@ bool JobBuilder::can_fuse_last(Chain chain) const {
   const Pass& pass = graph.passes()[planned.number];
   const int plane = chain[chain.size() - 2].number + 1;
   const PlannedInput& input = planned.reads[0];
-  if (!weights[planned.number].filters || pass.inputs.size() > 1 || input.plane != plane ||
+  const std::optional<Filters>& filters = weights[planned.number].filters;
+  if (!filters || filters->pairs_cells || pass.inputs.size() > 1 || input.plane != plane ||
       planes[plane].format == Format::single || pass.x.stride > 1 || pass.y.stride > 1 ||
       !reads_as_stored(input.x, plan.planes[plane].width) ||
       !reads_as_stored(input.y, plan.planes[plane].height)) {
@@ -161,7 +187,8 @@ bool JobBuilder::can_fuse_last(Chain chain) const {
 }
 
 TiledLaunch JobBuilder::tiled(Chain chain) const {
-  TiledLaunch launch{.in_half = weights.in_half()};
+  const bool in_half = weights.in_half();
+  TiledLaunch launch{in_half ? TiledKernel::lean_halves : TiledKernel::floats};
   TiledJob& job = launch.job;
   const PlannedPass& loaded = chain[0];
   const bool sums = !weights[loaded.number].filters;
@@ -176,7 +203,7 @@ TiledLaunch JobBuilder::tiled(Chain chain) const {
   const std::vector<int>& first_quads = weights[chain[0].number].first_quads;
   for (int i = 0; i < job.input_count; ++i) {
     const PlaneReader& reader = readers.emplace_back(reader_of(loaded.reads[i], planes));
-    const Loading loading = loading_of(reader, launch.in_half);
+    const Loading loading = loading_of(reader, in_half);
     const int units = loading == Loading::chunks ? reader.plane.cell_bytes / chunk_bytes
                                                  : first_quads[i + 1] - first_quads[i];
     job.inputs[i] = sums ? TiledInput{i == 0 ? Loading::sums : Loading::addend, 0, Divider(units)}
@@ -185,22 +212,28 @@ TiledLaunch JobBuilder::tiled(Chain chain) const {
   std::vector<DeviceStep> steps;
   for (const PlannedPass& planned : chain) {
     const Pass& pass = graph.passes()[planned.number];
-    const bool gives_halves = &planned == &chain.back()
-                                  ? job.output.format == Format::halves && pass.channels > 4
-                                  : launch.in_half;
-    const bool rectifies =
-        gives_halves && !pass.steps.empty() && pass.steps.back().function == graph::Function::relu;
-    job.stages[job.stage_count++] = {.x = in_numbers(pass.x, planned.x_start),
-                                     .y = in_numbers(pass.y, planned.y_start),
-                                     .filters = *weights[planned.number].filters,
-                                     .biases = weights[planned.number].biases,
-                                     .channels = pass.channels,
-                                     .region = planes[planned.number + 1].region,
-                                     .first_step = int(steps.size()),
-                                     .step_count = int(pass.steps.size()) - (rectifies ? 1 : 0),
-                                     .rectifies = rectifies};
+    TiledStage& stage = job.stages[job.stage_count++];
+    stage = {.x = in_numbers(pass.x, planned.x_start),
+             .y = in_numbers(pass.y, planned.y_start),
+             .filters = *weights[planned.number].filters,
+             .biases = weights[planned.number].biases,
+             .channels = pass.channels,
+             .region = planes[planned.number + 1].region,
+             .first_step = int(steps.size()),
+             .step_count = int(pass.steps.size()),
+             .addend = -1};
     append_steps(*this, planned, 0, readers, steps);
+    if (!in_half) continue;
+    const bool is_last = &planned == &chain.back();
+    const bool ends_narrow = is_last && pass.channels <= 4;
+    if (!ends_narrow && (!is_last || job.output.format == Format::halves))
+      move_steps_to_halves(stage, steps, readers);
+    if (!ends_narrow && stage.step_count > 0) launch.kernel = TiledKernel::halves;
+    stage.in_registers = job.stage_count > 1 && pass.x == graph::Window{} &&
+                         pass.y == graph::Window{} &&
+                         std::max(pass.channels, graph.input_channels(pass)) <= group_channels;
   }
+  pair_columns(job);
   std::ranges::copy(readers, job.readers);
   std::ranges::copy(steps, job.steps);
   return launch;

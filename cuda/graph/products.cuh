@@ -9,6 +9,7 @@ namespace texelnet::cuda::passes {
 
 using PatchCells = Cells<2, patch_height>;
 using PatchValues = float4[PatchCells::count];
+using PatchHalves = uint2[PatchCells::count];
 
 /// What a warp multiplies. Addresses are those of shared memory.
 struct Factors {
@@ -29,7 +30,39 @@ struct HalfProduct {
 
   __device__ static void compute(const TiledStage& stage, const Factors& factors, int lane,
                                  PatchValues& values) {
-    float sums[patch_height][2][4];
+    accumulate(factors.bias, values, [&](Sums& sums) {
+      if (stage.filters.unrolled_taps == 3) {
+        add_terms<3>(stage, factors, lane, sums);
+      } else {
+        add_terms<1>(stage, factors, lane, sums);
+      }
+    });
+  }
+
+  /// For a stage in registers. A lane's quad stands where a product has the channels 2i, 2i + 1,
+  /// 2i + 8 and 2i + 9, so the lane picks the weights that go with it from those of its neighbours.
+  __device__ static void compute(const TiledStage& stage, const PatchHalves& inputs, int lane,
+                                 PatchValues& values) {
+    const unsigned* words = reinterpret_cast<const unsigned*>(stage.filters.weights) +
+                            unsigned(4 * (lane & ~3) + 8 * (lane & 1) + (lane >> 1 & 1));
+    const unsigned b[] = {__ldg(words), __ldg(words + 4), __ldg(words + 2), __ldg(words + 6)};
+    accumulate(__ldg(stage.biases + quad(lane)), values, [&](Sums& sums) {
+#pragma unroll
+      for (int row = 0; row < patch_height; ++row) {
+        const uint2 left = inputs[2 * row], right = inputs[2 * row + 1];
+        mma(sums[row][0], {left.x, right.x, left.y, right.y}, b[0], b[1]);
+        mma(sums[row][1], {left.x, right.x, left.y, right.y}, b[2], b[3]);
+      }
+    });
+  }
+
+ private:
+  using Sums = float[patch_height][2][4];
+
+  /// Calls `add` with the bias in the layout of the products, and turns its sums into quads.
+  template <class Add>
+  __device__ static void accumulate(float4 bias, PatchValues& values, Add add) {
+    Sums sums;
     const auto for_each_sum = [&](auto visit) {
 #pragma unroll
       for (int i = 0; i < PatchCells::count; ++i) {
@@ -40,13 +73,9 @@ struct HalfProduct {
       }
     };
 #pragma unroll
-    for (float4& value : values) value = factors.bias;
+    for (float4& value : values) value = bias;
     for_each_sum([](float value, float& sum) { sum = value; });
-    if (stage.filters.unrolled_taps == 3) {
-      add_terms<3>(stage, factors, lane, sums);
-    } else {
-      add_terms<1>(stage, factors, lane, sums);
-    }
+    add(sums);
     for_each_sum([](float& value, float sum) { value = sum; });
   }
 
@@ -54,11 +83,10 @@ struct HalfProduct {
   /// taps that read it.
   template <int Down>
   __device__ static void add_terms(const TiledStage& stage, const Factors& factors, int lane,
-                                   float (&sums)[patch_height][2][4]) {
+                                   Sums& sums) {
     const unsigned window = factors.window + (lane & 15) * stage.input.x_step;
     const uint4* weights = factors.weights + lane;
     unsigned entry = factors.term_table + 4 * (lane >> 4);
-    const unsigned end = entry + 4 * stage.filters.terms;
     int offset = shared_at<int>(entry);
     const auto add_pair = [&] {
       uint4 b[Down];
@@ -78,7 +106,7 @@ struct HalfProduct {
     };
     add_pair();  // Outside the loop, it reads the bias where it is.
 #pragma unroll 1
-    while (entry < end) add_pair();
+    for (int left = stage.filters.terms - 2; left > 0; left -= 2) add_pair();
   }
 };
 

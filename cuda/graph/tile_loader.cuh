@@ -32,7 +32,8 @@ class TileLoader {
   /// column add up to the number of a stored cell, which is negative on a zero border. For the
   /// linear filter they are positions instead.
   __device__ void list_sources(int left, int top) const {
-    for (int i = threadIdx.x; i < listed_rows_ + tile_.width; i += blockDim.x) {
+    const int count = listed_rows_ + tile_.width * job_.column_step + job_.partner;
+    for (int i = threadIdx.x; i < count; i += blockDim.x) {
       const bool is_row = i < listed_rows_;
       const Axis& axis = is_row ? reader_.y : reader_.x;
       const int u = bordered(axis, is_row ? top + i : left + i - listed_rows_, job_.border);
@@ -87,7 +88,8 @@ class TileLoader {
     for (int i = threadIdx.x; i < count; i += blockDim.x) {
       const Division unit = divide(i, input_.units), at = divide(unit.quotient, job_.input_width);
       const int quad = unit.remainder * unit_quads, column = at.remainder, row = 4 * at.quotient;
-      visit(Piece{sources(input_, column, row), column, row, quad, tile_.height - row,
+      const int source = column * job_.column_step + quad * job_.partner;
+      visit(Piece{sources(input_, source, row), column, row, quad, tile_.height - row,
                   shared_ + tile_.start + row * tile_.row_pitch + column_offset(tile_, column) +
                       quad_offset<InHalf>(tile_, input_.first_quad + quad)});
     }
@@ -122,9 +124,10 @@ class TileLoader {
   template <class Unit>
   __device__ void copy(int unit_quads) const {
     for_each_piece(unit_quads, [&](const Piece& piece) {
-      // A plane that is copied in quads has just one, and any other pads the chunk.
-      const bool pads = sizeof(Unit) < chunk_bytes && piece.quad > 0;
-      const Elements<Unit> units(reader_.plane, pads ? 0 : unsigned(piece.quad) / unit_quads);
+      // A plane that is copied in quads has just one. The next place is a partner's, or padding.
+      constexpr bool in_quads = sizeof(Unit) < chunk_bytes;
+      const bool pads = in_quads && piece.quad > 0 && job_.partner == 0;
+      const Elements<Unit> units(reader_.plane, in_quads ? 0 : unsigned(piece.quad) / unit_quads);
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
         const Unit* from = units.at(piece.cell(i));
@@ -138,6 +141,7 @@ class TileLoader {
   __device__ void convert(Writer& writer) const {
     for_each_piece(1, [&](const Piece& piece) {
       const int quad = min(piece.quad, reader_.plane.quads - 1);
+      const bool pads = quad < piece.quad && job_.partner == 0;
       float4 values[4];
       if (reader_.sampling == Sampling::linear) {
         read_linear(reader_, piece.x, piece.y, quad, values);
@@ -147,7 +151,7 @@ class TileLoader {
       }
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
-        const float4 value = quad < piece.quad || piece.on_zero_border(i) ? float4{} : values[i];
+        const float4 value = pads || piece.on_zero_border(i) ? float4{} : values[i];
         const unsigned to = piece.address + i * tile_.row_pitch;
         if constexpr (InHalf) {
           const uint2 halves = writer.to_halves(value);

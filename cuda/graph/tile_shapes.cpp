@@ -52,7 +52,8 @@ double patch_cycles(const TiledStage& stage, bool in_half) {
   const double products =
       !in_half ? 25.4 * filters.terms
                : (filters.unrolled_taps == 3 ? 26.5 : 13.6) * divide_up(filters.terms, 2);
-  return 47 + products + 56 * stage.step_count;
+  return (stage.in_registers ? 10 : 47) + products + 56 * stage.step_count +
+         (stage.addend < 0 ? 0 : 30);
 }
 
 }  // namespace
@@ -68,7 +69,7 @@ Index smallest_tile_bytes(const graph::Pass& pass, int chunks) {
   const Index cells = std::min(Index{1} << 20, (width + 1) * height);
   return (cells + Index{2} * bank_chunks) * chunks * chunk_bytes +
          term_table_bytes(Index{chunks} * pass.x.taps * pass.y.taps) +
-         std::ssize(pass.inputs) * source_table_bytes(width, height);
+         std::ssize(pass.inputs) * source_table_bytes(width + pass.x.dilation, height);
 }
 
 bool lay_out(TiledLaunch& launch, const TileShape& shape, const Capacity& capacity) {
@@ -84,20 +85,25 @@ bool lay_out(TiledLaunch& launch, const TileShape& shape, const Capacity& capaci
   const int tiles = job.tiles_across.divisor * divide_up(job.output.region.height, area.height);
 
   Index sizes[2] = {};  // The stages take turns at two tiles.
+  int turn = 0;
   for (int number = job.stage_count - 1; number >= 0; --number) {
     TiledStage& stage = stages[number];
     stage.area = area;
-    sizes[number % 2] =
-        std::max(sizes[number % 2], lay_out_input(stage, number == 0, launch.in_half));
+    if (stage.in_registers) continue;
+    turn = 1 - turn;
+    stage.input.start = turn;
+    sizes[turn] = std::max(sizes[turn], lay_out_input(stage, number == 0, launch.in_half()));
     area = {area.left + stage.x.start, area.top + stage.y.start, stage.input.width,
             stage.input.height};
   }
   Index bytes = sizes[0] + sizes[1];
   const auto allocate = [&](Index size) { return int(std::exchange(bytes, bytes + size)); };
   for (TiledInput& input : std::span(job.inputs, job.input_count))
-    input.table = allocate(source_table_bytes(area.width, area.height));
-  for (int number = 0; TiledStage & stage : stages) {
-    stage.input.start = number++ % 2 * int(sizes[0]);
+    input.table =
+        allocate(source_table_bytes(area.width * job.column_step + job.partner, area.height));
+  for (TiledStage& stage : stages) {
+    if (stage.in_registers) continue;
+    stage.input.start *= int(sizes[0]);
     stage.block_groups = divide_up(stage.filters.groups, shape.slices);
     stage.term_table = allocate(term_table_bytes(stage.filters.terms));
     const Index weights = Index{stage.block_groups} * stage.filters.group_chunks * chunk_bytes;
@@ -132,17 +138,21 @@ double estimate_cycles(const TiledLaunch& launch, const Capacity& capacity) {
     alone += std::ceil(turns / launch.warps) * (is_async ? 128 : 400);
     bytes += double(job.readers[i].plane.bytes());
   }
-  for (const TiledStage& stage : std::span(job.stages, job.stage_count)) {
-    const double patch = patch_cycles(stage, launch.in_half);
+  double fused = 0;  // the cycles for a patch of the stages in registers that follow
+  for (int number = job.stage_count - 1; number >= 0; --number) {
+    const TiledStage& stage = job.stages[number];
+    fused += patch_cycles(stage, launch.in_half());
+    if (stage.in_registers) continue;
+    const double patch = std::exchange(fused, 0);
     const int turns = stage.patches.divisor * stage.block_groups;
     const bool cached = stage.cached_weights >= 0;
-    const double fetches = divide_up(stage.filters.terms, launch.in_half ? 2 : 1);
+    const double fetches = divide_up(stage.filters.terms, launch.in_half() ? 2 : 1);
     busy += turns * patch + (cached ? 0.2 * stage.block_groups * stage.filters.group_chunks : 0);
     alone += 900 + divide_up(turns, launch.warps) * (7.8 * patch + (cached ? 0 : 104 * fetches));
   }
   const auto resident =
       int(std::clamp<Index>(capacity.multiprocessor_shared_bytes / (launch.shared_bytes + 1024), 1,
-                            resident_warps / launch.warps));
+                            resident_warps(launch.kernel) / launch.warps));
   const int blocks = divide_up(launch.blocks, capacity.multiprocessors);
   return launch_cycles + blocks * busy + divide_up(blocks, resident) * alone + bytes / 2660;
 }

@@ -12,8 +12,10 @@ __device__ Region intersection(const Region& a, const Region& b) {
 }
 
 /// The work of one block: a tile of the output, in one slice of its channels.
-template <class Product>
+template <TiledKernel Kernel>
 class TileBlock {
+  using Product = std::conditional_t<Kernel == TiledKernel::floats, FloatProduct, HalfProduct>;
+
  public:
   __device__ explicit TileBlock(const TiledJob& job) : job_(job) {
     const Division slice = divide(blockIdx.x, job.slices);
@@ -29,8 +31,9 @@ class TileBlock {
 #pragma unroll 1
     for (int input = 0; input < job_.input_count; ++input) {
       Loader(job_, input, shared_)
-          .list_sources(first.x.start + first.x.stride * (left_ + first.area.left),
-                        first.y.start + first.y.stride * (top_ + first.area.top));
+          .list_sources(
+              first.x.start + first.x.stride * job_.column_step * (left_ + first.area.left),
+              first.y.start + first.y.stride * (top_ + first.area.top));
     }
 #pragma unroll 1
     for (int number = 0; number < job_.stage_count; ++number) prepare(job_.stages[number]);
@@ -42,6 +45,7 @@ class TileBlock {
     await_copies();
 #pragma unroll 1
     for (int number = 0; number < job_.stage_count; ++number) {
+      if (job_.stages[number].in_registers) continue;
       __syncthreads();
       run_stage(number);
     }
@@ -63,6 +67,7 @@ class TileBlock {
 
   /// Starts to cache a stage's weights, and lists its terms.
   __device__ void prepare(const TiledStage& stage) const {
+    if (stage.in_registers) return;
     const Filters& filters = stage.filters;
     const int cached = stage.cached_weights < 0 ? 0 : own_groups(stage) * filters.group_chunks;
 #pragma unroll 1
@@ -103,35 +108,83 @@ class TileBlock {
           __ldg(stage.biases + unsigned(quad))};
       PatchValues values;
       Product::compute(stage, factors, lane, values);
-      const int u = area.left + x + Product::column(lane), v = area.top + y;
-      if (number == job_.stage_count - 1 && stage.channels <= 4) {
-        finish_one_quad(stage, wanted, {{u, u + 8}, {v + quad}}, quad, values);
-      } else {
-        finish(number, area, wanted, {{u, u + 8}, {v, v + 1, v + 2, v + 3}}, quad, values);
+
+#pragma unroll 1
+      for (int next = number + 1;; ++next) {
+        const int u = pinned(area.left + x + Product::column(lane)), v = pinned(area.top + y);
+        PatchHalves halves;
+        finish(next - 1, area, wanted, {{u, u + 8}, {v, v + 1, v + 2, v + 3}}, quad, values,
+               halves);
+        if (!Product::in_half || next == job_.stage_count || !job_.stages[next].in_registers) break;
+        if constexpr (Product::in_half) Product::compute(job_.stages[next], halves, lane, values);
       }
     }
   }
 
-  /// Takes a lane's sums through the steps, and on to the next stage or to the output. Cells that
-  /// are not `wanted` become zero, which is the next stage's border.
+  /// Takes a lane's sums through the steps, and on to the next tile or to the output. Cells that
+  /// are not `wanted` become zero, which is the next stage's border. If that stage is in registers,
+  /// its input is left in `halves`.
   __device__ void finish(int number, const Region& area, const Region& wanted,
-                         const PatchCells& cells, int quad, PatchValues& values) {
+                         const PatchCells& cells, int quad, PatchValues& values,
+                         PatchHalves& halves) {
     const TiledStage& stage = job_.stages[number];
     const bool is_last = number == job_.stage_count - 1;
-    apply_steps(job_.steps + stage.first_step, stage.step_count, job_.readers, cells, quad, values);
-    if (stage.channels % group_channels != 0) clear_padding(values, quad, stage.channels);
+    if (is_last && stage.channels <= 4) {
+      finish_one_quad(stage, wanted, {{cells.x[0], cells.x[1]}, {cells.y[0] + quad}}, quad, values);
+      return;
+    }
+    if (Kernel != TiledKernel::lean_halves && stage.step_count > 0) {
+      apply_steps(job_.steps + stage.first_step, stage.step_count, job_.readers, cells, quad,
+                  values);
+      if (stage.channels % group_channels != 0) clear_padding(values, quad, stage.channels);
+    }
     if (is_last && (!Product::in_half || job_.output.format != Format::halves)) {
       if (quad < job_.output.quads) store(job_.output, wanted, cells, quad, values);
     } else if constexpr (Product::in_half) {
-      uint2 halves[cells.count];
-      writer_.to_halves(wanted, cells, stage.rectifies, values, halves);
-      if (!is_last) return keep(job_.stages[number + 1], area, cells, quad, halves);
-      if (quad < job_.output.quads) store(job_.output, wanted, cells, quad, halves);
+      to_halves(stage, cells, quad, values, halves);
+      writer_.admit(wanted, cells, halves);
+      if (is_last) {
+        if (quad < job_.output.quads) store(job_.output, wanted, cells, quad, halves);
+      } else if (!job_.stages[number + 1].in_registers) {
+        keep(job_.stages[number + 1], area, cells, quad, halves);
+      }
     } else {
 #pragma unroll
       for (int i = 0; i < cells.count; ++i)
         values[i] = contains(wanted, cells.column(i), cells.row(i)) ? values[i] : float4{};
       keep(job_.stages[number + 1], area, cells, quad, values);
+    }
+  }
+
+  /// Also applies the stage's addend and its ReLU.
+  __device__ void to_halves(const TiledStage& stage, const PatchCells& cells, int quad,
+                            const PatchValues& values, PatchHalves& halves) const {
+    if (stage.addend < 0 && stage.rectifies) {
+#pragma unroll
+      for (int i = 0; i < cells.count; ++i)
+        halves[i] = {pack_rectified(values[i].x, values[i].y),
+                     pack_rectified(values[i].z, values[i].w)};
+      return;
+    }
+#pragma unroll
+    for (int i = 0; i < cells.count; ++i) halves[i] = pack_quad(values[i]);
+    if (stage.addend < 0) return;
+    const PlaneReader& reader = job_.readers[stage.addend];
+    int stored[cells.count];
+    find_stored(reader, cells, stored);
+    const Elements<uint2> quads(reader.plane, min(quad, reader.plane.quads - 1));
+    PatchHalves addends;
+#pragma unroll
+    for (int i = 0; i < cells.count; ++i) addends[i] = *quads.at(stored[i]);
+    const auto add_each = [&](auto sum) {
+#pragma unroll
+      for (int i = 0; i < cells.count; ++i)
+        halves[i] = {sum(halves[i].x, addends[i].x), sum(halves[i].y, addends[i].y)};
+    };
+    if (stage.rectifies) {
+      add_each([](unsigned a, unsigned b) { return rectified_sum_of_pairs(a, b); });
+    } else {
+      add_each([](unsigned a, unsigned b) { return sum_of_pairs(a, b); });
     }
   }
 
@@ -170,24 +223,28 @@ class TileBlock {
   Writer writer_;
 };
 
-template <class Product>
-__global__ void __launch_bounds__(8 * warp_size, resident_warps / 8)
+template <TiledKernel Kernel, int Warps = resident_warps(Kernel)>
+__global__ void __launch_bounds__(Warps* warp_size, 1)
     tiled_kernel(const __grid_constant__ TiledJob job) {
-  TileBlock<Product>(job).run();
+  TileBlock<Kernel>(job).run();
 }
 
-auto kernel_for(bool in_half) {
-  return in_half ? tiled_kernel<HalfProduct> : tiled_kernel<FloatProduct>;
+auto kernel_for(TiledKernel kernel) {
+  using enum TiledKernel;
+  return kernel == floats   ? tiled_kernel<floats>
+         : kernel == halves ? tiled_kernel<halves>
+                            : tiled_kernel<lean_halves>;
 }
 
 }  // namespace
 
 void allow_large_tiles(const Device& device, bool in_half) {
-  allow_all_shared_memory(device, kernel_for(in_half));
+  allow_all_shared_memory(device, kernel_for(in_half ? TiledKernel::halves : TiledKernel::floats));
+  if (in_half) allow_all_shared_memory(device, kernel_for(TiledKernel::lean_halves));
 }
 
 void enqueue(const Device& device, const TiledLaunch& launch) {
-  launch_early(device, kernel_for(launch.in_half),
+  launch_early(device, kernel_for(launch.kernel),
                {unsigned(launch.blocks), unsigned(launch.warps * warp_size), launch.shared_bytes},
                launch.job);
 }

@@ -12,8 +12,13 @@ namespace texelnet::cuda::passes {
 
 constexpr int chunk_bytes = 16, patch_width = 16, patch_height = 4, group_channels = 16;
 
-/// The kernel takes 128 registers for a thread, so a multiprocessor holds this many of its warps.
-constexpr int resident_warps = 16;
+/// A lean kernel lacks the code for general steps on whole patches, so it needs fewer registers.
+enum class TiledKernel { floats, halves, lean_halves };
+
+/// The warps that a multiprocessor has registers for.
+constexpr int resident_warps(TiledKernel kernel) {
+  return kernel == TiledKernel::lean_halves ? 20 : 16;
+}
 
 /// A stage's input in shared memory: one chunk of all its cells, and then the next chunk. So the
 /// lanes of a warp, which read neighbouring cells, use different banks.
@@ -30,6 +35,7 @@ struct Filters {
   Divider chunks, taps_across;
   int terms;
   int unrolled_taps;  ///< 1 or 3
+  bool pairs_cells;   ///< a chunk holds the one quad of two cells, and so serves two taps across
   int groups, group_chunks;
   const uint4* weights;  ///< `group_chunks` for each group, in the order that a warp reads them
 };
@@ -47,8 +53,13 @@ struct TiledStage {
   Region area;    ///< the cells that a block computes, from the corner of its tile of the output
   Region region;  ///< of the stage's plane
   int first_step, step_count;
-  bool
-      rectifies;  ///< a last ReLU, which is not among the steps, goes with the conversion to halves
+  /// A last sum with a reader's plane, or -1, and then a last ReLU. They are not among the steps,
+  /// and are done on halves.
+  int addend;
+  bool rectifies;
+  /// A 1 x 1 convolution from one group to one group takes its input straight from the warp's
+  /// registers, and has no tile.
+  bool in_registers;
 };
 
 enum class Loading {
@@ -79,6 +90,9 @@ struct TiledJob {
 
   TiledInput inputs[max_readers];
   Divider input_width;
+  /// Column i of the first tile holds the inputs' column `column_step` · i and, if its filters pair
+  /// cells, the one `partner` further on.
+  int column_step, partner;
 
   PlaneReader readers[max_readers];  ///< the inputs come first
   TiledStage stages[max_stages];
@@ -86,10 +100,12 @@ struct TiledJob {
 };
 
 struct TiledLaunch {
-  bool in_half;
+  TiledKernel kernel;
   int blocks, warps;
   int shared_bytes;
   TiledJob job;
+
+  bool in_half() const { return kernel != TiledKernel::floats; }
 };
 
 /// Call this once for a device, before the first launch.

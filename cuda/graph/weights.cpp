@@ -28,8 +28,9 @@ std::vector<int> place_inputs(const Graph& graph, const Pass& pass, int chunk_qu
 /// A single quad of outputs is repeated throughout its group, as in `in_whole_groups`.
 class PaddedWeights {
  public:
-  PaddedWeights(const Graph& graph, const Pass& pass, const std::vector<int>& first_quads)
-      : pass_(pass), channel_at_(Index{4} * first_quads.back(), -1) {
+  PaddedWeights(const Graph& graph, const Pass& pass, const std::vector<int>& first_quads,
+                bool pairs_cells = false)
+      : pass_(pass), pairs_cells_(pairs_cells), channel_at_(Index{4} * first_quads.back(), -1) {
     for (std::size_t i = 0; i < pass.inputs.size(); ++i) {
       for (int c = 0; c < graph.channels(pass.inputs[i].plane); ++c)
         channel_at_[4 * first_quads[i] + c] = depth_++;
@@ -38,6 +39,13 @@ class PaddedWeights {
 
   float operator()(Index output, Index tap, Index place) const {
     if (pass_.channels <= 4) output %= 4;
+    if (pairs_cells_) {
+      const Index pairs = divide_up(pass_.x.taps, 2);
+      const Index across = tap % pairs * 2 + place / 4;
+      if (across >= pass_.x.taps) return 0;
+      tap = tap / pairs * pass_.x.taps + across;
+      place %= 4;
+    }
     if (output >= pass_.channels || channel_at_[place] < 0) return 0;
     return pass_
         .weights[(output * pass_.x.taps * pass_.y.taps + tap) * depth_ + channel_at_[place]];
@@ -45,18 +53,23 @@ class PaddedWeights {
 
  private:
   const Pass& pass_;
+  bool pairs_cells_;
   std::vector<int> channel_at_;
   int depth_ = 0;
 };
 
-Filters describe_filters(const Pass& pass, int chunks, bool in_half) {
+Filters describe_filters(const Graph& graph, const Pass& pass, int chunks, bool in_half) {
+  const bool pairs_cells =
+      in_half && pass.inputs.size() == 1 && graph.input_channels(pass) <= 4 && pass.x.taps > 1;
+  const int across = pairs_cells ? divide_up(pass.x.taps, 2) : pass.x.taps;
   const bool unrolls = in_half && pass.y.taps == 3 && pass.y.stride == 1 && pass.y.dilation == 1;
   const int down = unrolls ? 3 : 1;
-  const int terms = chunks * pass.x.taps * pass.y.taps / down;
+  const int terms = chunks * across * pass.y.taps / down;
   return {.chunks = Divider(chunks),
-          .taps_across = Divider(pass.x.taps),
+          .taps_across = Divider(across),
           .terms = terms,
           .unrolled_taps = down,
+          .pairs_cells = pairs_cells,
           .groups = divide_up(pass.channels, group_channels),
           .group_chunks = group_channels * (in_half ? round_up(terms, 2) * down : terms)};
 }
@@ -155,8 +168,8 @@ Weights::Weights(const Device& device, const Graph& graph, bool in_half, Index s
     own.first_quads = place_inputs(graph, pass, chunk_quads);
     const int chunks = own.first_quads.back() / chunk_quads;
     if (suits_tiles(graph, pass) && smallest_tile_bytes(pass, chunks) <= shared_bytes) {
-      const PaddedWeights weights(graph, pass, own.first_quads);
-      Filters& filters = own.filters.emplace(describe_filters(pass, chunks, in_half));
+      Filters& filters = own.filters.emplace(describe_filters(graph, pass, chunks, in_half));
+      const PaddedWeights weights(graph, pass, own.first_quads, filters.pairs_cells);
       filters.weights = in_half ? upload<uint4>(device, for_tensor_cores(filters, weights))
                                 : upload<uint4>(device, for_registers(filters, weights));
     } else if (!pass.weights.empty()) {
