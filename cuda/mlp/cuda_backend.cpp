@@ -9,7 +9,7 @@
 #include "cuda/mlp/product_engine.h"
 #include "cuda/mlp/runner.h"
 #include "cuda/runtime/buffer.h"
-#include "mlp/plane_layout.h"
+#include "mlp/staged_page.h"
 
 namespace texelnet::cuda {
 namespace {
@@ -33,7 +33,6 @@ RowsRunner best_runner(const Device& device, const mlp::Network& network, Precis
 }
 
 PageRunner best_runner(const Device& device, const mlp::ImageModel& model, Precision precision) {
-  if (!model.is_plain()) return by_stages(device, model, precision);
   const bool half = precision == Precision::fp16;
   PageRunner runner = half ? nullptr : fuse_shallow(device, model);
   if (!runner) runner = half ? fuse_fp16(device, model) : fuse_fp32(device, model);
@@ -51,18 +50,13 @@ class RangeGuard {
         precision_(precision),
         overflowed_(device, std::vector{0}),
         runner_(best_runner(device, model_, precision)) {
-    admit(network);
+    for (const mlp::Layer& layer : network.layers()) admit(layer.weights);
   }
 
-  const Runner<Job>& runner() const { return *runner_; }
   bool in_half() const { return precision_ == Precision::fp16; }
 
   std::string method() const {
     return runner_->method() + (widened_ ? ", in fp32 because values left the range of fp16" : "");
-  }
-
-  void admit(const mlp::Network& network) {
-    for (const mlp::Layer& layer : network.layers()) admit(layer.weights);
   }
 
   void admit(MatrixView<const float> values) {
@@ -148,15 +142,10 @@ class CudaPage final : public mlp::PageEngine {
       : device_(device),
         guard_(device, model, model.network(), precision),
         threshold_(model.threshold()),
-        max_side_(std::min(Index{8192}, mlp::PlaneLayout::max_side(
-                                            model.preprocessing(),
-                                            std::min(Device::free_bytes() / 12, Index{1} << 29)))),
-        picture_cells_{.level = model.preprocessing().picture_level()},
+        max_side_(std::min(Index{8192}, Index(std::sqrt(double(Device::free_bytes()) / 12)))),
         grey_(device),
         mask_(device),
-        probability_(device) {
-    for (const mlp::Stage& stage : model.preprocessing().stages) guard_.admit(stage.network);
-  }
+        probability_(device) {}
 
   std::string method() const override { return guard_.method(); }
   Index max_side() const override { return max_side_; }
@@ -171,17 +160,13 @@ class CudaPage final : public mlp::PageEngine {
   void run(bool keep_probability) override {
     if (keep_probability) probability_.reserve(width_ * height_);
     guard_.run({int(width_), int(height_), current_, mask_.data(),
-                keep_probability ? probability_.data() : nullptr, threshold_,
-                shared_contrast().value_or(-1)});
+                keep_probability ? probability_.data() : nullptr, threshold_});
   }
 
   void download(const Rect& part, const mlp::PageOutputs& outputs) override {
     guard_.settle();
     mask_.download(part, width_, outputs.mask);
     if (!outputs.probability.empty()) probability_.download(part, width_, outputs.probability);
-    if (outputs.pictures.empty()) return;
-    fetch(guard_.runner().pictures().block(picture_cells_.under(part)), outputs.pictures,
-          device_.stream());
   }
 
   void publish(Target& target) override {
@@ -198,7 +183,7 @@ class CudaPage final : public mlp::PageEngine {
   RangeGuard<mlp::ImageModel, PageJob> guard_;
   float threshold_;
   Index max_side_;
-  mlp::Cells picture_cells_;
+
   Index width_ = 0, height_ = 0;
   const std::uint8_t* current_ = nullptr;
   Buffer<std::uint8_t> grey_, mask_;
@@ -215,6 +200,7 @@ class CudaBackend final : public OnCuda<mlp::Backend> {
     return std::make_unique<CudaRows>(gpu(), network, precision_);
   }
   std::unique_ptr<mlp::PageEngine> load(const mlp::ImageModel& model) override {
+    if (!model.is_plain()) return mlp::make_staged_page(model, load(model.network()));
     return std::make_unique<CudaPage>(gpu(), model, precision_);
   }
   std::unique_ptr<graph::Engine> load_graph(const graph::Graph& graph) override {

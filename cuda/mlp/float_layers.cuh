@@ -72,12 +72,6 @@ class FloatWarp {
     scratch_[j * warp_size + lane_ + Width * groups] = {x[4], x[5], x[6], x[7]};
   }
 
-  /// Puts value number `k` of the sample that has this lane's number in the scratch.
-  __device__ void put_own(int k, float x) {
-    reinterpret_cast<float*>(scratch_ + (lane_ / 4 % 2 * Width + k) * groups +
-                             lane_ / 8)[lane_ % 4] = x;
-  }
-
   /// Adds the first `count` values in the scratch.
   __device__ void add_scratch(const float4* weights, int count) {
     __syncwarp();

@@ -27,7 +27,6 @@ struct PageJob {
   std::uint8_t* mask;
   float* probability;  ///< null if it is not wanted
   float threshold;
-  int contrast;  ///< of the whole page; -1 if this tile is the page
   int* overflowed;
 };
 
@@ -37,9 +36,6 @@ class Runner {
   virtual ~Runner() = default;
   virtual std::string method() const = 0;
   virtual void run(const Job& job) = 0;
-
-  /// The last page's plane of pictures, on the device, if its model has one.
-  virtual MatrixView<const float> pictures() const { return {}; }
 };
 using RowsRunner = std::unique_ptr<Runner<RowsJob>>;
 using PageRunner = std::unique_ptr<Runner<PageJob>>;
@@ -57,9 +53,6 @@ RowsRunner fuse_hopper(const Device& device, const mlp::Network& network);
 
 RowsRunner by_layers(const Device& device, const mlp::Network& network, mlp::Precision precision);
 PageRunner by_layers(const Device& device, const mlp::ImageModel& model, mlp::Precision precision);
-
-/// For the models that are not plain.
-PageRunner by_stages(const Device& device, const mlp::ImageModel& model, mlp::Precision precision);
 
 /// Makes `RowsJob::half_inputs` from `RowsJob::inputs`.
 void convert_rows(const Device& device, const float* from, Index rows, Index columns, __half* to);
