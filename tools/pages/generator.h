@@ -22,9 +22,6 @@ struct Style {
   /// Adds banners, dark and nearly empty pages, more panels, leaders, bars and large photographs.
   bool magazine = false;
   bool plain = false;  ///< one column of black paragraphs on white, well scanned
-
-  /// All that is printed, from 100 to 600 dpi.
-  static Style any() { return {11, 95, true}; }
 };
 
 struct GeneratedPage {

@@ -170,18 +170,6 @@ LabelledPage LabelledPage::of(const GeneratedPage& page) {
   return {std::move(grey), page.strokes, page.zones};
 }
 
-LabelledPage cropped(const LabelledPage& page, glm::ivec2 size, Random& random) {
-  size = glm::min(size, glm::ivec2(page.grey.columns(), page.grey.rows()));
-  const Rect part{random.below(page.grey.columns() - size.x + 1),
-                  random.below(page.grey.rows() - size.y + 1), size.x, size.y};
-  const auto cut = [&](GreyView whole) {
-    GreyImage image(part.height, part.width);
-    copy(whole.block(part), image.view());
-    return image;
-  };
-  return {cut(page.grey), cut(page.strokes), cut(page.zones)};
-}
-
 void wear(LabelledPage& page, GreyView other_strokes, Random& random) {
   Ageing ageing(page, random);
   const bool bleeds = random.chance(0.45F);
@@ -195,27 +183,6 @@ void wear(LabelledPage& page, GreyView other_strokes, Random& random) {
     ageing.border();
   }
   ageing.rescan();
-}
-
-void invert(LabelledPage& page) {
-  for (std::uint8_t& tone : page.grey.values()) tone = 255 - tone;
-  for (std::uint8_t& zones : page.zones.values()) zones ^= Zone::reversed;
-}
-
-void screen(LabelledPage& page, Random& random) {
-  const float frequency = random.uniform(0.4F, 1.2F);
-  const float white = 0.85F * float(std::ranges::max(page.grey.values()));
-  const float regularity = random.uniform();
-  const float picture_depth = random.uniform(0.1F, 0.7F);
-  for (Index y = 0; y < page.grey.rows(); ++y) {
-    for (Index x = 0; x < page.grey.columns(); ++x) {
-      const float dots = std::lerp(
-          random.uniform(-1, 1),
-          std::sin(frequency * float(x + y)) * std::sin(frequency * float(x - y)), regularity);
-      const float depth = (page.zones(y, x) & Zone::picture) != 0 ? picture_depth : 0.05F;
-      page.grey(y, x) = float(page.grey(y, x)) > white * (0.6F + depth * dots) ? 255 : 0;
-    }
-  }
 }
 
 }  // namespace texelnet::pages

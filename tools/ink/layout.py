@@ -1,0 +1,292 @@
+"""Sets a clean page of text, forms, codes, panels and photographs, with its truth."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from ink import marks
+from ink.marks import Type
+from ink.material import Material
+from ink.page import SHAPE, SIDE, Page, darkness, paper_under, photograph, scanned_page
+from ink.planes import (
+    Plane,
+    Random,
+    Shape,
+    blur,
+    brightness,
+    colour,
+    coordinates,
+    dilate,
+    floats,
+    ramp,
+)
+
+Box = tuple[slice, slice]
+Mark = Callable[[Random, Shape, Type], Plane]
+WHOLE = (slice(0, SIDE), slice(0, SIDE))
+PENS = [(0.1, 0.15, 0.6), (0.75, 0.12, 0.1), (0.3, 0.18, 0.08), (0.4, 0.2, 0.6), (0.1, 0.45, 0.25)]
+HIGHLIGHTERS = [(1, 1, 0.3), (0.55, 1, 0.45), (1, 0.55, 0.75), (1, 0.7, 0.3), (0.5, 0.85, 1)]
+
+
+def shape_of(box: Box) -> Shape:
+    return tuple(side.stop - side.start for side in box)
+
+
+def inset(box: Box, down: float, across: float) -> Box:
+    """Takes at most a third of the box from each side."""
+    y, x = (int(min(by, side / 3)) for by, side in zip((down, across), shape_of(box), strict=True))
+    return slice(box[0].start + y, box[0].stop - y), slice(box[1].start + x, box[1].stop - x)
+
+
+def split(random: Random, box: Box, least: float) -> list[Box]:
+    axis = int(random.chance(0.3))
+    start, stop = box[axis].start, box[axis].stop
+    if stop - start < 2 * least or random.chance(0.35):
+        return [box]
+    middle = random.integer(start + least, stop - least)
+    halves = [slice(start, middle), slice(middle, stop)]
+    boxes = [(box[0], half) if axis else (half, box[1]) for half in halves]
+    return [part for half in boxes for part in split(random, half, 1.25 * least)]
+
+
+def paper_colour(random: Random) -> Plane:
+    kind = random.weighted(
+        {"white": 0.42, "aged": 0.38, "tinted": 0.07, "vivid": 0.06, "dark": 0.07}
+    )
+    if kind == "vivid":
+        return colour(random.generator.random(3))
+    if kind == "white":
+        return colour(random.uniform(0.82, 1.05) + random.tint(0.012))
+    if kind == "aged":
+        yellowing = 1 - random.uniform(0, 1) * colour((0, 0.17, 0.5))
+        return colour(random.uniform(0.55, 0.98) * yellowing + random.tint(0.02))
+    return colour((0.65 if kind == "tinted" else random.uniform(0, 0.3)) + random.tint(0.17))
+
+
+def ink_colour(random: Random, ground: Plane) -> Plane:
+    light = brightness(ground)
+    while True:
+        hue = 0.3 if np.ptp(ground) > 0.35 else 0.03
+        kind = random.weighted({"black": 0.47, "pen": 0.17, "any": 0.1, "pale": 0.23, "hue": hue})
+        if kind == "hue":
+            ink = colour(ground + random.tint(0.4))
+            ink = colour(ink + light - brightness(ink))
+        elif light < random.uniform(0.25, 0.52):
+            ink = colour(random.uniform(0.65, 1.1) + random.tint(0.25 if kind == "any" else 0.02))
+        elif kind == "black":
+            ink = colour(ground * random.uniform(-0.05, 0.35) + random.tint(0.015))
+        elif kind == "any":
+            ink = colour(ground * (0.55 + random.tint(0.35)))
+        else:
+            pen = colour(random.pick(PENS) if kind == "pen" or random.chance(0.3) else 0.1)
+            strength = random.uniform(0.6, 1) if kind == "pen" else random.log_uniform(0.1, 0.6)
+            ink = colour(ground * (1 - strength * (1 - pen)) + random.tint(0.04 * strength))
+        if abs(brightness(ink) - light) > 0.07 or np.abs(ink - ground).max() > 0.3:
+            return ink
+
+
+def halftone(random: Random, rgb: Plane) -> Plane:
+    y, x = coordinates(rgb.shape[1:])
+    frequency, strength = random.uniform(0.6, 2.2), random.log_uniform(0.2, 2)
+    angles = [0.26, 1.31, 0.79] if random.chance(0.5) else [0.79]
+    waves = [(frequency * float(np.cos(a)), frequency * float(np.sin(a))) for a in angles]
+    dots = np.stack([np.sin(c * x + s * y) * np.sin(c * y - s * x) for c, s in waves])
+    return ramp(floats(rgb + strength * dots * rgb * (1 - rgb)), 0, 1)
+
+
+class Compositor:
+    def __init__(self, random: Random, material: Material) -> None:
+        self.random, self.material = random, material
+        sizes = random.weighted(
+            {(10, 24): 0.32, (20, 55): 0.41, (50, 150): 0.19, (150, 1300): 0.09}
+        )
+        self.body = Type.draw(random, material, random.log_uniform(*sizes))
+        self.paper = paper_colour(random)
+        while self.body.size > 250 and brightness(self.paper) < 0.55:
+            self.paper = paper_colour(random)
+        self.ink = ink_colour(random, self.paper)
+        depth = 1 - brightness(self.ink) / max(brightness(self.paper), 0.05)
+        blank = np.zeros(SHAPE, np.float32)
+        self.page = Page(
+            self.paper + blank, blank, blank.copy(), max(depth, 0.1), 1, self.body.size
+        )
+
+    def compose(self) -> Page:
+        random = self.random
+        area = WHOLE
+        if random.chance(0.3) and self.body.size < 150:
+            starts = [random.integer(0, 260) * random.chance(0.5) for _ in range(4)]
+            area = slice(starts[0], SIDE - starts[1]), slice(starts[2], SIDE - starts[3])
+        blocks = {self.prose: 5, self.figure: 2, self.panel: 1.5, self.picture: 2.2}
+        blocks |= {self.solid: 0.6, self.headline: 0.6, self.handwriting: 0.5, self.nothing: 1.2}
+        if self.body.size > 150:
+            blocks = {self.prose: 1}
+        elif random.chance(0.15):
+            blocks = {self.prose: 2, self.solid: 3, self.panel: 1.5, self.nothing: 1}
+        elif random.chance(0.3):
+            blocks = {self.prose: 5, self.nothing: 1}
+        for box in split(random, area, max(45, 1.3 * self.body.size)):
+            gap = random.log_uniform(1, 25)
+            random.weighted(blocks)(inset(box, gap, gap) if box != WHOLE else box)
+        if brightness(self.paper) > 0.55:
+            self.annotate()
+        return self.page
+
+    def print(self, box: Box, coverage: Plane, ink: Plane, size: float) -> None:
+        page, random = self.page, self.random
+        if size > 22 and random.chance(0.3):
+            spread = min(size / 45, 3)
+            rough = random.grain(coverage.shape, 1 + 2 * spread) * random.uniform(0.1, 0.35)
+            soft = blur(coverage, spread / 2 + 0.3)
+            coverage = ramp(soft * (1 + rough), 0.2, 0.65)
+        rgb = page.rgb[:, box[0], box[1]]
+        difference = ink - colour(rgb[:, ::4, ::4].mean(axis=(1, 2)))
+        contrast = abs(brightness(difference))
+        page.needs_colour |= contrast < 0.3 * float(np.abs(difference).max())
+        contrast = max(contrast, 0.3 * float(np.abs(difference).max()), 0.02)
+        least = (
+            min(max(random.uniform(0.15, 0.7), 0.09 / contrast), 1) if random.chance(0.45) else 1
+        )
+        opacity = least + (1 - least) * self.patchiness(coverage, size) if least < 1 else 1
+        rgb += (ink - rgb) * (coverage * opacity)
+        # A stroke's edge is where it has half its strength, so that a hairline counts too.
+        # Small type is not softened first, which would close its counters.
+        soft, faintest = (blur(coverage, 0.5), 0.4) if size >= 30 else (coverage, 0.62)
+        truth = soft / np.maximum(dilate(soft, 1), faintest) * 1.08
+        page.ink[box] = np.maximum(page.ink[box], np.minimum(truth, 1))
+        page.contrast = min(page.contrast, contrast * (least + 0.3 * (1 - least)))
+        page.type_size = min(page.type_size, size)
+
+    def patchiness(self, coverage: Plane, size: float) -> Plane:
+        """From 0 where the ink is weakest to 1."""
+        random, shape = self.random, coverage.shape
+        kind = random.pick(["faded", "pressure", "streaks", "grain", "pooled"])
+        if kind == "faded":
+            field = random.clouds(shape, random.log_uniform(50, 250))
+        elif kind == "pressure":
+            field = random.grain(shape, min(size * random.uniform(0.15, 0.8), 200))
+        elif kind == "streaks":
+            field = random.grain(shape, random.log_uniform(1.5, 40), 200)
+        elif kind == "grain":
+            field = random.grain(shape, random.uniform(1.2, 3)) + random.grain(shape, 60) * 0.5
+        else:
+            field = 2 - 3 * blur(coverage, min(size / 25, 5)) + 0.5 * random.grain(shape, 20)
+        return ramp(floats(field), -1, 0.8)
+
+    def words(self, box: Box, style: Type, ink: Plane) -> None:
+        random = self.random
+        till = style.size < 70 and random.chance(0.4 if style.sums else 0.03)
+        coverage = (marks.dot_matrix if till else marks.text)(random, shape_of(box), style)
+        if not till and style.size > 20 and random.chance(0.25):
+            coverage = marks.wobbled(random, coverage, style.size)
+        self.print(box, coverage, ink, style.size)
+
+    def another_type(self, least: float, most: float) -> Type:
+        size = self.body.size * self.random.log_uniform(least, most)
+        return Type.draw(self.random, self.material, size)
+
+    def some_ink(self) -> Plane:
+        return self.ink if self.random.chance(0.65) else ink_colour(self.random, self.paper)
+
+    def nothing(self, box: Box) -> None:
+        """Leaves the box empty, or gives it a pale tint, as in a table."""
+        if self.random.chance(0.15):
+            self.page.rgb[:, box[0], box[1]] *= colour(0.9 + self.random.tint(0.05))
+
+    def prose(self, box: Box) -> None:
+        style = self.body if self.random.chance(0.75) else self.another_type(0.7, 1.5)
+        self.words(box, style, self.some_ink())
+
+    def headline(self, box: Box) -> None:
+        size = shape_of(box)[0] * self.random.uniform(0.4, 1.2)
+        style = Type.draw(self.random, self.material, min(size, 250))
+        self.words(box, replace(style, boldness=self.random.pick([0, 0.03])), self.some_ink())
+
+    def figure(self, box: Box) -> None:
+        kinds: dict[Mark, float] = {marks.form: 3, marks.code: 2, marks.drawing: 1.5}
+        coverage = self.random.weighted(kinds)(self.random, shape_of(box), self.body)
+        self.print(box, coverage, self.some_ink(), min(self.body.size, 30))
+
+    def solid(self, box: Box) -> None:
+        """Filled shapes are ink only if they are much darker than the paper."""
+        if brightness(self.paper) < 0.5:
+            return
+        ink = colour(self.random.uniform(-0.1, 0.2))
+        if self.random.chance(0.3):
+            ink = colour(self.paper * np.minimum(0.3 + self.random.tint(0.25), 0.6))
+        self.print(box, marks.solids(self.random, shape_of(box), self.body), ink, self.body.size)
+
+    def handwriting(self, box: Box) -> None:
+        """The strokes of a real scan, in a new ink."""
+        source = scanned_page(self.random, self.material)
+        ink = self.some_ink() if source.depth > 0.25 else self.paper
+        if np.abs(ink - self.paper).max() < 0.25:
+            return
+        coverage = np.minimum(darkness(source, paper_under(source))[box], 1)
+        rgb = self.page.rgb[:, box[0], box[1]]
+        rgb += (ink - rgb) * coverage
+        self.page.ink[box] = np.maximum(self.page.ink[box], source.ink[box])
+        self.page.contrast = min(self.page.contrast, 0.4 * float(np.abs(ink - self.paper).mean()))
+        self.page.needs_colour |= abs(brightness(ink - self.paper)) < 0.15
+
+    def panel(self, box: Box) -> None:
+        """Words on a band or a box of another colour, which is not ink."""
+        random, style = self.random, self.another_type(0.8, 3)
+        style = replace(style, size=max(min(style.size, 0.8 * shape_of(box)[0], 220), 10))
+        if random.chance(0.45):
+            height = style.size * random.uniform(1.15, 2.5)
+            top = random.integer(box[0].start, box[0].stop - height)
+            box = slice(top, min(int(top + height), box[0].stop)), box[1]
+        ground = colour(random.uniform(-0.1, 0.9) + random.tint(random.pick([0.01, 0.25])))
+        fill = ground + random.pick([0, 0, 0.04]) * random.grain(shape_of(box), 250)
+        self.page.rgb[:, box[0], box[1]] = halftone(random, fill) if random.chance(0.2) else fill
+        margins = (style.size * random.log_uniform(0.1, most) for most in (0.8, 2.5))
+        self.words(inset(box, *margins), style, ink_colour(random, ground))
+
+    def picture(self, box: Box) -> None:
+        random, shape = self.random, shape_of(box)
+        rgb = photograph(random, self.material, shape)
+        rgb = halftone(random, rgb) if random.chance(0.35) else rgb
+        inside = np.ones(shape, np.float32)
+        if random.chance(0.15):
+            y, x = coordinates(shape)
+            radius = np.hypot(2 * y / shape[0] - 1, 2 * x / shape[1] - 1)
+            inside = ramp(
+                floats(radius + random.pick([0, 0.15]) * random.grain(shape, 60)), 1, 0.98
+            )
+        target = self.page.rgb[:, box[0], box[1]]
+        target += inside * (rgb * (0.5 + 0.5 * self.paper) - target)
+        self.page.picture[box] = inside
+        if random.chance(0.25):
+            self.caption(inset(box, shape[0] * random.uniform(0.2, 0.4), random.uniform(5, 80)))
+
+    def caption(self, box: Box) -> None:
+        """Words over a photograph, where it is even enough to read them."""
+        under = self.page.rgb[:, box[0], box[1]].mean(axis=0)
+        dark, light = np.quantile(under[::3, ::3], [0.03, 0.97])
+        if max(dark, 1 - light) > 0.3:
+            self.words(box, self.another_type(1, 2.5), colour(0.03 if dark > 1 - light else 1))
+
+    def annotate(self) -> None:
+        random, page = self.random, self.page
+        for _ in range(random.integer(1, 4) * random.chance(0.08)):
+            stroke = np.zeros(SHAPE, np.float32)
+            inked = np.argwhere(page.ink > 0.5)
+            y, x = inked[random.integer(0, len(inked) - 1)].tolist() if len(inked) else (0, 0)
+            end = x + random.integer(60, 400), y + random.integer(-8, 8)
+            cv2.line(stroke, (x, y), end, [1.0], int(min(max(1.2 * self.body.size, 16), 80)))
+            stroke = blur(stroke, 1) * (
+                random.uniform(0.5, 0.9) + 0.05 * random.grain(SHAPE, 60, 3)
+            )
+            page.rgb *= 1 - stroke * (1 - colour(random.pick(HIGHLIGHTERS)))
+        if random.chance(0.14):
+            box = inset(WHOLE, random.uniform(120, 280), random.uniform(120, 280))
+            style = Type.draw(random, self.material, random.log_uniform(18, 60))
+            coverage = random.pick([marks.stamp, marks.drawing])(random, shape_of(box), style)
+            before = page.rgb.copy()
+            self.print(
+                box, coverage, colour(floats(random.pick(PENS)) + random.uniform(0, 0.25)), 30
+            )
+            np.minimum(page.rgb, before, out=page.rgb)
