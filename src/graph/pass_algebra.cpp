@@ -37,12 +37,6 @@ bool all_finite(const std::vector<float>& values) {
   return std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
 }
 
-/// Whether the axis reads whole cells of a plane of this length, and none beyond its ends.
-bool is_crop(const Resampling& axis, const Extent& length) {
-  return axis.divisor == 1 && never_negative(axis.offset) &&
-         never_negative(length - 1 - (axis.length - 1) * axis.scale - axis.offset);
-}
-
 bool is_linear(const Pass& pass) {
   if (!is_pointwise(pass)) return false;
   if (pass.operation == Operation::convolution) return pass.steps.empty();
@@ -196,6 +190,11 @@ bool stays_inside(const Pass& pass) {
   };
   return is_pointwise(pass) || (inside(pass.x, pass.width, pass.inputs[0].x.length) &&
                                 inside(pass.y, pass.height, pass.inputs[0].y.length));
+}
+
+bool is_crop(const Resampling& axis, const Extent& length) {
+  return axis.divisor == 1 && never_negative(axis.offset) &&
+         never_negative(length - 1 - (axis.length - 1) * axis.scale - axis.offset);
 }
 
 bool is_selection(const Pass& pass) {

@@ -14,6 +14,9 @@ bool is_pointwise(const Pass& pass);
 /// Whether no tap of the pass falls on its border.
 bool stays_inside(const Pass& pass);
 
+/// Whether the axis reads whole cells of a plane of this length, and none beyond its ends.
+bool is_crop(const Resampling& axis, const Extent& length);
+
 /// Whether the pass is a convolution whose channels are each one of its input values, or zero.
 bool is_selection(const Pass& pass);
 

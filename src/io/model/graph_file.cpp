@@ -163,10 +163,7 @@ mlp::GraphModel decode_graph_model(const Safetensors& file) try {
     throw Error(
         fmt::format("the file has {} tensors, but its passes use {}", file.tensors.size(), used));
   }
-  if (file.metadata.contains("threshold")) model.page = {parsed<float>(file, "threshold")};
-  model.names.inputs = decode_names(file, "inputs", model.inputs());
-  model.names.outputs = decode_names(file, "outputs", model.outputs());
-  model.names.classes = decode_names(file, "classes", model.outputs());
+  read_graph_model_labels(file.metadata, model);
   model.validate();
   return model;
 } catch (const json::exception&) {
@@ -175,8 +172,7 @@ mlp::GraphModel decode_graph_model(const Safetensors& file) try {
 
 Safetensors encode_graph_model(const mlp::GraphModel& model) {
   model.validate();
-  Safetensors file;
-  file.set_kind("mlp", graph_format_version);
+  Safetensors file{.metadata = graph_model_labels(model)};
   set_json(file, "channels", model.inputs());
   file.metadata["input_layout"] = model.input.axes();
   file.metadata["output_layout"] = model.output.axes();
@@ -185,11 +181,26 @@ Safetensors encode_graph_model(const mlp::GraphModel& model) {
   for (int plane = 1; plane <= model.graph.output(); ++plane)
     passes.push_back(encode_pass(model.graph, plane, file));
   set_json(file, "passes", passes);
+  return file;
+}
+
+std::map<std::string, std::string> graph_model_labels(const mlp::GraphModel& model) {
+  Safetensors file;
+  file.set_kind("mlp", graph_format_version);
   if (model.page) file.metadata["threshold"] = fmt::format("{}", model.page->threshold);
   encode_names(file, "inputs", model.names.inputs);
   encode_names(file, "outputs", model.names.outputs);
   encode_names(file, "classes", model.names.classes);
-  return file;
+  return file.metadata;
+}
+
+void read_graph_model_labels(const std::map<std::string, std::string>& metadata,
+                             mlp::GraphModel& model) {
+  const Safetensors file{.metadata = metadata};
+  if (file.metadata.contains("threshold")) model.page = {parsed<float>(file, "threshold")};
+  model.names.inputs = decode_names(file, "inputs", model.inputs());
+  model.names.outputs = decode_names(file, "outputs", model.outputs());
+  model.names.classes = decode_names(file, "classes", model.outputs());
 }
 
 }  // namespace texelnet::io

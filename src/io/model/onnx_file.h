@@ -36,9 +36,10 @@ OnnxConstant onnx_list(std::vector<double> numbers, bool is_whole);
 int small_integer(double number);
 
 /// Element types, by their numbers in onnx.proto.
-constexpr int onnx_bool = 9;
+constexpr int onnx_float = 1, onnx_int64 = 7, onnx_bool = 9, onnx_half = 10, onnx_double = 11,
+              onnx_bfloat = 16;
 constexpr bool is_real_type(int type) {
-  return type == 1 || type == 10 || type == 11 || type == 16;
+  return type == onnx_float || type == onnx_half || type == onnx_double || type == onnx_bfloat;
 }
 
 struct OnnxNode;

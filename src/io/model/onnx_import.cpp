@@ -5,6 +5,7 @@
 
 #include "core/strings.h"
 #include "graph/fusion.h"
+#include "io/model/graph_file.h"
 #include "io/model/onnx.h"
 #include "io/model/onnx_inputs.h"
 #include "io/model/onnx_layers.h"
@@ -135,6 +136,7 @@ class Importer {
       model.width = reading_.width;
       model.height = reading_.height;
     }
+    if (file_.metadata["kind"] == "mlp") read_graph_model_labels(file_.metadata, model);
     model.validate();
     return model;
   }

@@ -163,13 +163,13 @@ OnnxValue sliced(PassWriter& passes, const OnnxValue& value, const AxisRange& ra
       entry = passes.fixed(range.first + double(i++) * range.step);
     return picked(passes, variable != nullptr ? from : value, range.axis, std::move(entries));
   }
-  const bool across = from.roles[range.axis] == 'w';
   graph::Pass pass = passes.pass_over(from.plane);
-  (across ? pass.width : pass.height) = range.count;
+  const PassAxis axis(pass, from.roles[range.axis]);
+  axis.length = range.count;
   if (range.step > 0) {
-    (across ? pass.inputs[0].x : pass.inputs[0].y) = {range.count, range.step, range.first};
+    axis.reading = {range.count, range.step, range.first};
   } else {  // The mirrored border before the first cell runs backwards.
-    (across ? pass.x : pass.y) = {1, -range.step, 1, range.first * -1};
+    axis.window = {1, -range.step, 1, range.first * -1};
     pass.border = graph::Border::reflect;
   }
   return passes.with_plane(from, passes.add(std::move(pass)));
@@ -279,9 +279,8 @@ void concatenate_constants(const OnnxCall& call, const std::vector<std::size_t>&
 int side_by_side(PassWriter& passes, int first, int second, char role) {
   const Extent own = passes.length(first, role);
   std::array padded{passes.pass_over(first), passes.pass_over(second)};
-  for (graph::Pass& pass : padded)
-    (role == 'w' ? pass.width : pass.height) = own + passes.length(second, role);
-  (role == 'w' ? padded[1].x : padded[1].y).start = own * -1;
+  for (graph::Pass& pass : padded) PassAxis(pass, role).length = own + passes.length(second, role);
+  PassAxis(padded[1], role).window.start = own * -1;
   padded[1].steps = {{graph::Function::add, {}, passes.graph().whole(passes.add(padded[0]))}};
   return passes.add(padded[1]);
 }

@@ -66,7 +66,8 @@ void lower_resize(const OnnxCall& call) {
     if (is_linear && node.integer("antialias", 0) != 0 && !never_negative(axis.up - axis.down))
       throw UnsupportedForm("with antialiasing");
     const std::string rounding = is_old ? (shrinks ? "ceil" : "floor") : "round_prefer_floor";
-    (role == 'w' ? input.x : input.y) = onnx_resampling(
+    graph::Resampling& reading = role == 'w' ? input.x : input.y;
+    reading = onnx_resampling(
         axis, node.text("coordinate_transformation_mode", is_old ? "asymmetric" : "half_pixel"),
         is_linear ? "" : node.text("nearest_mode", rounding));
     if (is_linear) input.filter = graph::Filter::linear;
@@ -112,14 +113,13 @@ void lower_pad(const OnnxCall& call) {
       channels = {passes.fixed(before), passes.fixed(after)};
       continue;
     }
-    Extent& length = role == 'w' ? pass.width : pass.height;
+    const PassAxis axis(pass, role);
     // A negative pad cuts first, and the border is then that of what is left.
-    const Extent cut = passes.canonical(maximum(before * -1, 0));
-    if (mode != "constant")
-      (role == 'w' ? pass.inputs[0].x : pass.inputs[0].y) = {length - cut + minimum(after, 0), 1,
-                                                             cut};
-    (role == 'w' ? pass.x : pass.y).start = (mode == "constant" ? before : before + cut) * -1;
-    length = length + before + after;
+    const Extent cut = maximum(before * -1, 0);
+    axis.reading.length = axis.length - cut + minimum(after, 0);
+    axis.reading.offset = cut;
+    axis.window.start = minimum(before * -1, 0);
+    axis.length = axis.length + before + after;
   }
   const int plane = passes.add(std::move(pass));
   call.give(passes.with_plane(

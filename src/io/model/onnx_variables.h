@@ -46,6 +46,18 @@ struct Scaling {
   std::vector<double> factors, offsets;
 };
 
+/// The parts of a pass that belong to its lines (h) or to its columns (w).
+struct PassAxis {
+  PassAxis(graph::Pass& pass, char role)
+      : length(role == 'w' ? pass.width : pass.height),
+        window(role == 'w' ? pass.x : pass.y),
+        reading(role == 'w' ? pass.inputs[0].x : pass.inputs[0].y) {}
+
+  graph::Extent& length;
+  graph::Window& window;
+  graph::Resampling& reading;
+};
+
 /// Writes one pass for each simple step; graph/fusion.h joins them afterwards.
 class PassWriter {
  public:
