@@ -8,7 +8,8 @@
 
 namespace texelnet::mlp {
 
-/// The values are also those of shaders/activation.glsl.
+/// The values are also those of shaders/activation.glsl. Switches over these have no default case,
+/// so a new one fails to compile until every back end has it.
 enum class Activation { identity, relu, sigmoid, tanh, softmax };
 
 std::string_view name(Activation activation);
@@ -25,8 +26,10 @@ TEXELNET_PORTABLE constexpr float slope(Activation activation, float output) {
     case Activation::relu: return output > 0 ? 1.0F : 0.0F;
     case Activation::sigmoid: return output * (1 - output);
     case Activation::tanh: return 1 - output * output;
-    default: return 1;
+    case Activation::identity:
+    case Activation::softmax: break;
   }
+  return 1;
 }
 
 }  // namespace texelnet::mlp

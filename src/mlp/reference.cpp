@@ -199,7 +199,9 @@ double loss(const Network& network, MatrixView<const float> rows, MatrixView<con
       switch (network.layers().back().activation) {
         case Activation::softmax: total -= t * std::log(y); break;
         case Activation::sigmoid: total -= t * std::log(y) + (1 - t) * std::log(1 - y); break;
-        default: total += (y - t) * (y - t) / 2;
+        case Activation::identity:
+        case Activation::relu:
+        case Activation::tanh: total += (y - t) * (y - t) / 2; break;
       }
     }
   }
