@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "core/strings.h"
 #include "graph/pass_algebra.h"
@@ -271,21 +273,27 @@ void lower_reduce_mean(const OnnxCall& call) {
     if (call.node.integer("noop_with_empty_axes", 0) != 0) return call.give(call.value(0));
     for (int axis = 0; axis < call.rank(0); ++axis) axes.push_back(axis);
   }
-  const Variable from = call.plain(0);
+  // An axis may hold all of an image's cells, so the digits tell what to reduce, not the roles.
+  const auto is_digit_of_part = [&](const Digit& digit) {
+    const int channels = call.passes.graph().channels(call.variable(0).plane);
+    return digit.stride != 1 || digit.size != (digit.source == 'c' ? channels : 0);
+  };
+  const auto has_parts = [&](int axis) {
+    return std::ranges::any_of(call.variable(0).axes[axis], is_digit_of_part);
+  };
+  Variable result = std::ranges::any_of(axes, has_parts) ? call.plain(0) : call.variable(0);
+  // A batch of images is run one by one, so a mean over all of a tensor is that of one image.
+  const bool is_image = result.rank() > 2;
   std::string roles;
+  std::ranges::sort(axes, std::greater());
   for (const int axis : axes) {
-    // A batch of images is run one by one, so a mean over all of a tensor is that of one image.
-    const bool is_image = from.roles.find_first_of("hw") != std::string::npos;
-    if (!from.axes[axis].empty() || (axis == 0 && !is_image)) roles += from.roles[axis];
+    if (axis == 0 && result.axes[0].empty() && !is_image) roles += 'n';
+    for (const Digit& digit : std::exchange(result.axes[axis], {})) roles += digit.source;
+    if (call.node.integer("keepdims", 1) != 0) continue;
+    result.axes.erase(result.axes.begin() + axis);
+    if (!result.roles.empty()) result.roles.erase(axis, 1);
   }
-  Variable result = call.passes.with_plane(from, mean_over(call.passes, from.plane, roles));
-  if (call.node.integer("keepdims", 1) == 0) {
-    std::ranges::sort(axes, std::greater());
-    for (const int axis : axes) {
-      result.axes.erase(result.axes.begin() + axis);
-      result.roles.erase(axis, 1);
-    }
-  }
+  result.plane = mean_over(call.passes, result.plane, roles);
   call.give(std::move(result));
 }
 

@@ -41,10 +41,6 @@ Variable with_rank(Variable variable, int rank) {
   return variable;
 }
 
-int repeated_channel(PassWriter& passes, int plane, Index count) {
-  return passes.select(std::vector<PlaneChannel>(small_integer(double(count)), {plane, 0}));
-}
-
 /// The constant's value for each channel of the variable, which is made to fit it.
 Doubles per_channel(const OnnxCall& call, Variable& variable, std::size_t input) {
   PassWriter& passes = call.passes;
@@ -62,7 +58,7 @@ Doubles per_channel(const OnnxCall& call, Variable& variable, std::size_t input)
     if (shape[axis] == 1 || fits()) continue;
     variable = passes.plain_along(variable, axis);
     if (variable.roles[axis] == 'c' && variable.axes[axis].empty())
-      variable = passes.with_plane(variable, repeated_channel(passes, variable.plane, shape[axis]));
+      variable = passes.with_plane(variable, passes.repeat(variable.plane, shape[axis]));
     if (variable.roles[axis] != 'c' || std::ssize(numbers) != shape[axis])
       throw UnsupportedForm("with a constant that differs from row to row, or from cell to cell");
     if (!fits()) throw Error("the shapes of its inputs do not fit");
@@ -146,7 +142,7 @@ Variable with_variable(PassWriter& passes, Function function, Variable a, Variab
   if (is_narrower && (function == Function::add || function == Function::multiply)) {
     std::swap(a, b);
   } else if (is_narrower) {
-    a.plane = repeated_channel(passes, a.plane, graph.channels(b.plane));
+    a.plane = passes.repeat(a.plane, graph.channels(b.plane));
   }
   graph::Pass pass = passes.pass_over(a.plane);
   if (passes.nominal(pass.width) == 1) pass.width = graph.width(b.plane);

@@ -9,10 +9,6 @@ namespace {
 
 using graph::Extent;
 
-Index element_count(const std::vector<Index>& shape) {
-  return std::reduce(shape.begin(), shape.end(), Index{1}, std::multiplies());
-}
-
 std::vector<Index> broadcast_shape(std::vector<Index> a, std::vector<Index> b) {
   if (a.size() < b.size()) std::swap(a, b);
   for (auto own = a.rbegin(), other = b.rbegin(); other != b.rend(); ++own, ++other) {

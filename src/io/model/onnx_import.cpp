@@ -33,6 +33,7 @@ const OnnxOperators& lowering() {
   static const OnnxOperators table = [] {
     OnnxOperators all = elementwise_operators();
     all.merge(layout_operators());
+    all.merge(slicing_operators());
     all.merge(convolution_operators());
     all.merge(resampling_operators());
     return all;

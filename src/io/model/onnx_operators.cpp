@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "core/strings.h"
 
@@ -100,6 +102,10 @@ int axis_number(int axis, int rank) {
   if (axis < -rank || axis >= rank)
     throw Error(fmt::format("a tensor of {} axes has no axis {}", rank, axis));
   return axis < 0 ? axis + rank : axis;
+}
+
+Index element_count(std::span<const Index> shape) {
+  return std::reduce(shape.begin(), shape.end(), Index{1}, std::multiplies());
 }
 
 OnnxConstant constant_like(const OnnxConstant& model, std::vector<Index> shape) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <variant>
 
 #include "io/model/onnx_file.h"
@@ -66,8 +67,11 @@ OnnxOperators folding_operators();
 
 OnnxOperators elementwise_operators();
 OnnxOperators layout_operators();
+OnnxOperators slicing_operators();
 OnnxOperators convolution_operators();
 OnnxOperators resampling_operators();
+
+Index element_count(std::span<const Index> shape);
 
 /// A constant with the same type and no elements yet. Throws if the shape is too large to fold.
 OnnxConstant constant_like(const OnnxConstant& model, std::vector<Index> shape);

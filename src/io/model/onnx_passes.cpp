@@ -12,21 +12,16 @@ namespace {
 
 constexpr Index max_pass_weights = Index{1} << 27;
 
-/// Sides that stay whole through eight halvings, and through blocks of 3 and 5.
-std::array<Index, 2> nominal_sides(Index declared, Index first, Index second) {
-  constexpr Index unit = Index{256} * 9 * 5;
-  return declared > 0 ? std::array{declared, declared} : std::array{unit * first, unit * second};
-}
-
 }  // namespace
 
 PassWriter::PassWriter(int channels, Index width, Index height)
-    : graph_(channels),
-      widths_(nominal_sides(width, 7, 11)),
-      heights_(nominal_sides(height, 13, 14)) {}
+    : graph_(channels), width_(width), height_(height) {}
 
 double PassWriter::nominal(const graph::Extent& extent, int choice) const {
-  return value_at(extent, widths_.at(choice), heights_.at(choice));
+  constexpr Index unit = Index{256} * 9 * 5;  // whole through eight halvings, and blocks of 3 and 5
+  const Index width = unit * (choice % 2 == 0 ? 7 : 11) + choice / 2;
+  const Index height = unit * (choice % 2 == 0 ? 13 : 14) + choice / 2;
+  return value_at(extent, width_ > 0 ? width_ : width, height_ > 0 ? height_ : height);
 }
 
 int PassWriter::fixed(const graph::Extent& extent) const {
@@ -131,6 +126,12 @@ int PassWriter::select(std::vector<PlaneChannel> channels) {
   const int written = add(std::move(pass));
   selections_[written] = std::move(channels);
   return written;
+}
+
+int PassWriter::repeat(int plane, Index channels) {
+  graph::Pass pass = convolution(plane, channels);
+  std::ranges::fill(pass.weights, 1);
+  return add(std::move(pass));
 }
 
 int PassWriter::resample(const graph::Input& input) {

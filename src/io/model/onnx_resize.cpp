@@ -77,6 +77,8 @@ void lower_resize(const OnnxCall& call) {
 
 int with_padded_channels(PassWriter& passes, int plane, int before, int after) {
   const int channels = passes.graph().channels(plane);
+  if (before + channels + after > graph::Graph::max_channels)
+    throw UnsupportedForm("with so many channels");
   std::vector<PlaneChannel> picks;
   for (int c = -before; c < channels + after; ++c)
     picks.push_back({plane, c < 0 || c >= channels ? -1 : c});

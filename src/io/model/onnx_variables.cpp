@@ -180,11 +180,13 @@ std::optional<Variable> PassWriter::regrouped(const Variable& variable,
 
 Variable PassWriter::reshaped(const Variable& variable,
                               const std::vector<graph::Extent>& lengths) const {
-  const std::optional<Variable> first = regrouped(variable, lengths, 0);
-  const std::optional<Variable> second = regrouped(variable, lengths, 1);
-  if (!first || !second || first->axes != second->axes)
-    throw UnsupportedForm("with a shape that does not follow the axes of its input");
-  return *first;
+  // After windows without padding, only some sizes of the input divide into blocks.
+  for (int choice = 0; choice < 128; choice += 2) {
+    const std::optional<Variable> first = regrouped(variable, lengths, choice);
+    const std::optional<Variable> second = regrouped(variable, lengths, choice + 1);
+    if (first && second && first->axes == second->axes) return *first;
+  }
+  throw UnsupportedForm("with a shape that does not follow the axes of its input");
 }
 
 }  // namespace texelnet::io

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <string>
 
@@ -69,8 +68,8 @@ class PassWriter {
 
   graph::Extent canonical(const graph::Extent& extent) { return pool_.canonical(extent); }
 
-  /// Its value for the declared size of the input. Where that is open, there are two large sizes
-  /// with many divisors to choose from.
+  /// Its value for the declared size of the input. Where that is open, choices 0 and 1 are two
+  /// large sizes with many divisors, and each later pair is one cell larger.
   double nominal(const graph::Extent& extent, int choice = 0) const;
 
   /// Throws unless the extent has one value for all sizes that the file allows.
@@ -105,6 +104,7 @@ class PassWriter {
   int apply(int plane, graph::Function function, const std::vector<double>& constants = {});
   int scale(int plane, Scaling scaling);
   int select(std::vector<PlaneChannel> channels);
+  int repeat(int plane, Index channels);  ///< of a plane with one channel
   int resample(const graph::Input& input);
 
   /// Depth to space, for a block that need not be square.
@@ -120,7 +120,7 @@ class PassWriter {
 
   graph::Graph graph_;
   graph::ExtentPool pool_;
-  std::array<Index, 2> widths_, heights_;
+  Index width_, height_;
   std::map<int, Scaling> scalings_;
   std::map<int, std::vector<PlaneChannel>> selections_;
 };
