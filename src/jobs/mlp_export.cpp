@@ -34,7 +34,7 @@ std::string chosen_export_format(const ExportSettings& settings) {
 ExportedFiles exported_files(const mlp::GraphModel& model, const std::string& format,
                              const ExportSettings& settings) {
   const io::Path output = settings.output;
-  if (format == "onnx") throw Error("a graph of passes cannot be written as ONNX");
+  if (format == "onnx") return {{output, io::encode_onnx(model)}};
   if (format == "mpv") return {{output, mlp_gl::export_mpv(model)}};
   if (format == "html") return {{output, mlp_gl::export_html(model)}};
   if (io::extension(output) == ".json" || io::extension(output) == ".bin")
