@@ -4,6 +4,7 @@
 #include "core/flush_to_zero.h"
 #include "data/columns.h"
 #include "som/cpu_search.h"
+#include "som/cpu_smoothing.h"
 #include "som/cpu_trainers.h"
 
 namespace texelnet::som::cpu {
@@ -47,14 +48,11 @@ class BatchTrainer final : public HostTrainer {
   }
 
  private:
-  /// Units that are moved together. The ranks take tiles in turn, since those in the middle of the
-  /// grid have the most work.
-  static constexpr int tile_units = 8;
+  /// The ranks take tiles in turn, since those in the middle of the grid have the most work.
+  static constexpr int tile_units = Smoothing::tile_units;
 
   void run(Index first, Index count) override {
     const auto units = int(current().rows());
-    const int rank = ranks_.rank();
-    const int ranks = ranks_.count();
     for (Index epoch = first; epoch < first + count; ++epoch) {
       sort_rows(search(rows_, current(), options_.power, Search::Wanted::winner));
 #pragma omp parallel for schedule(dynamic)
@@ -63,10 +61,8 @@ class BatchTrainer final : public HostTrainer {
 #pragma omp parallel for
       for (int unit = 0; unit < units; ++unit) round_sums(unit);
       const float radius = options_.radius.at(epoch, steps());
-#pragma omp parallel for schedule(dynamic)
-      for (int tile = rank; tile < divide_up(units, tile_units); tile += ranks)
-        move_tile(tile, radius);
-      if (ranks > 1) exchange_units();
+      const Smoothing smoothing(options_.grid, options_.neighbourhood.at(radius), sums_, has_won_);
+      smoothing.prefers_columns() ? move_by_columns(smoothing) : move_by_tiles(smoothing);
     }
   }
 
@@ -121,29 +117,26 @@ class BatchTrainer final : public HostTrainer {
     }
   }
 
-  /// Neighbours reach nearly the same units. So they go through them together, a few at a time, and
-  /// the sums come from the cache.
-  void move_tile(int tile, float radius) {
-    const int first = tile * tile_units;
-    const int count = std::min(tile_units, int(current().rows()) - first);
-    std::array<std::vector<std::pair<int, float>>, tile_units> reached;
-    std::size_t longest = 0;
-    for (int i = 0; i < count; ++i) {
-      for_each_reached(options_, radius, first + i, [&](int other, float weight) {
-        if (has_won_[other] != 0) reached[i].emplace_back(other, weight);
-      });
-      longest = std::max(longest, reached[i].size());
+  void move_by_tiles(const Smoothing& smoothing) {
+    const int tiles = divide_up(options_.grid.units(), tile_units);
+    const int rank = ranks_.rank();
+    const int ranks = ranks_.count();
+#pragma omp parallel for schedule(dynamic)
+    for (int tile = rank; tile < tiles; tile += ranks) {
+      const Matrix<float> smooth = smoothing.tile(tile * tile_units);
+      for (int i = 0; i < smooth.rows(); ++i) move(tile * tile_units + i, smooth.row(i));
     }
-    Matrix<float> smooth(count, sums_.columns());
-    constexpr std::size_t few = 32;
-    for (std::size_t start = 0; start < longest; start += few) {
-      for (int i = 0; i < count; ++i) {
-        for (std::size_t k = start; k < std::min(start + few, reached[i].size()); ++k) {
-          simd::add_scaled(sums_.row(reached[i][k].first), reached[i][k].second, smooth.row(i));
-        }
-      }
+    if (ranks > 1) exchange_units();
+  }
+
+  /// Every rank does them all, which is quicker than an exchange.
+  void move_by_columns(const Smoothing& smoothing) {
+    const int width = options_.grid.width;
+#pragma omp parallel for schedule(dynamic)
+    for (int x = 0; x < width; ++x) {
+      const Matrix<float> smooth = smoothing.column(x);
+      for (int y = 0; y < smooth.rows(); ++y) move(y * width + x, smooth.row(y));
     }
-    for (int i = 0; i < count; ++i) move(first + i, smooth.row(i));
   }
 
   void move(int unit, std::span<const float> smooth) {

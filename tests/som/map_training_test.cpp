@@ -1,6 +1,7 @@
 #include <omp.h>
 
 #include "som/cpu_backend.h"
+#include "som/cpu_smoothing.h"
 #include "som/map.h"
 #include "som/reference.h"
 #include "support/maps.h"
@@ -36,6 +37,30 @@ void check_training(const MapTask& given, double tolerance = 2e-5) {
 }
 
 }  // namespace
+
+TEST_CASE("smoothing by columns gives the weighted sums on every grid and neighbourhood") {
+  for (unsigned variant = 0; variant < 48; ++variant) {
+    CAPTURE(variant);
+    const auto has = [&](unsigned bit) { return (variant & bit) != 0; };
+    const Grid grid{9, variant % 3 == 0 ? 7 : 8, has(1), has(2)};
+    const auto weights = Neighbourhood{has(4), has(8)}.at(has(16) ? 2 : 4.5F);
+    const Matrix<float> sums = make_rows(grid.units(), 1);
+    std::vector<char> has_won(grid.units());
+    for (int unit = 0; unit < grid.units(); ++unit) has_won[unit] = char(unit % 5 != 0);
+    const cpu::Smoothing smoothing(grid, weights, sums, has_won);
+    double worst = 0;
+    for (int unit = 0; unit < grid.units(); ++unit) {
+      double wanted = 0;
+      for (int other = 0; other < grid.units(); ++other)
+        wanted += 1.0 * has_won[other] * weights.weight(grid.squared_distance(unit, other)) *
+                  sums(other, 0);
+      const double error =
+          std::abs(smoothing.column(unit % grid.width)(unit / grid.width, 0) - wanted);
+      if (!(error <= worst)) worst = error;
+    }
+    CHECK_LE(worst, 2e-5);
+  }
+}
 
 TEST_CASE_TEMPLATE("training follows the reference on every grid and neighbourhood", P,
                    TRAINING_PATHS) {
