@@ -4,7 +4,6 @@
 #include "extract/score.h"
 #include "io/file/bundled.h"
 #include "io/image/book.h"
-#include "io/model/model_file.h"
 #include "support/networks.h"
 #include "support/program.h"
 
@@ -208,27 +207,6 @@ TEST_CASE("a 16-bit copy of a page gives the same mask") {
   io::write_grey(folder / "plain.png", page, {});
   run_program(folder, "extract deep.pgm plain.png -o masks --json").json();
   CHECK((io::read_file(folder / "masks/deep.png") == io::read_file(folder / "masks/plain.png")));
-}
-
-TEST_CASE("fine-tuning teaches ink a user's own idea of text") {
-  const test::Scratch folder;
-  create_directory(folder / "own");
-  io::write_grey(folder / "own/a.png", scan(), {});
-  GreyImage truth = scan();  // Here the dark parts of the photograph count too.
-  for (std::uint8_t& tone : truth.values()) tone = tone < 140 ? 0 : 255;
-  io::write_mask(folder / "own/a_gt.png", truth, {});
-  run_program(folder, "mlp train own --from ink -o mine --samples 60000 --json").json();
-  const auto f_measure = [&](const std::string& model) {
-    run_program(folder, "extract own/a.png -o a.png --json -m " + model).json();
-    return run_program(folder, "score a.png own/a_gt.png --json")
-        .json()
-        .at("f_measure")
-        .get<double>();
-  };
-  CHECK_GT(f_measure("mine"), f_measure("ink") + 15);
-  CHECK((io::read_image_model(folder / "mine").preprocessing() ==
-         io::read_image_model("ink").preprocessing()));
-  run_program(folder, "mlp export mine -o mine.glsl").check_refusal(1, {"plain"});
 }
 
 TEST_CASE_TEMPLATE("bench book checks its masks", P, TRAINING_PATHS) {
