@@ -26,6 +26,7 @@ void run_gng_fit(const jobs::GasFitting& fitting, Console& console) {
                                       fitting.outputs[0], graph.nodes.count(), graph.edges.size(),
                                       components, components == 1 ? "" : "s", gas.points,
                                       gas.learning_seconds, where(gas.backend), gas.rms_error));
+  if (gas.was_interrupted) throw Error("interrupted; the graph was written as it stood");
 }
 
 void run_gng_track(const jobs::GasTracking& tracking, Console& console) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 namespace texelnet {
@@ -19,6 +20,22 @@ std::string_view trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(blanks);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string_view trim_unicode(std::string_view text) {
+  constexpr std::array<std::string_view, 9> blanks{"\u00A0", "\u2002", "\u2003", "\u2007", "\u2009",
+                                                   "\u200B", "\u202F", "\u3000", "\uFEFF"};
+  const auto is_visible_ascii = [](char c) { return c > ' ' && c <= '~'; };
+  if (text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back()))) return text;
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    text = trim(text);
+    for (const std::string_view blank : blanks) {
+      if (text.starts_with(blank)) text.remove_prefix(blank.size());
+      if (text.ends_with(blank)) text.remove_suffix(blank.size());
+    }
+  }
+  return text;
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {

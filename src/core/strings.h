@@ -11,6 +11,9 @@ std::string lower_case(std::string_view text);
 
 std::string_view trim(std::string_view text);
 
+/// Also of no-break, thin and ideographic spaces, and of characters that have no width.
+std::string_view trim_unicode(std::string_view text);
+
 /// The trimmed pieces between any of the `separators`, empty ones included.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <set>
+#include <unordered_map>
 
 #include "core/strings.h"
 
@@ -32,11 +33,19 @@ bool holds_words(const data::Table& table, Index column) {
 }
 
 std::vector<Index> model_columns(const Table& table, const std::vector<std::string>& names) {
+  std::unordered_map<std::string, Index> exact;
+  std::unordered_map<std::string, Index> in_any_case;
+  for (Index column = 0; column < std::ssize(table.columns); ++column) {
+    exact.emplace(table.columns[column].name, column);
+    in_any_case.emplace(lower_case(table.columns[column].name), column);
+  }
   std::vector<Index> columns;
   for (const std::string& name : names) {
-    const std::optional<Index> column = table.find(name);
-    if (!column) throw FileError(table.source, "the model needs a column " + excerpt(name));
-    columns.push_back(*column);
+    // A stored name may have kept a no-break space at its end.
+    const auto column = in_any_case.find(lower_case(trim_unicode(name)));
+    if (column == in_any_case.end())
+      throw FileError(table.source, "the model needs a column " + excerpt(name));
+    columns.push_back(exact.contains(name) ? exact[name] : column->second);
   }
   return columns;
 }

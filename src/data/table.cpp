@@ -56,20 +56,28 @@ Matrix<float> Table::numbers(std::span<const Index> chosen) const {
 }
 
 std::string Table::text(Index row, Index column) const {
-  if (!typed) return fmt::format("{}", values(row, column));
-  return std::string(typed(row, columns[column].position));
+  if (typed) return std::string(typed(row, columns[column].position));
+  const double exact = number(row, column);
+  return exact == values(row, column) && exact != std::round(exact)
+             ? fmt::format("{}", values(row, column))
+             : fmt::format("{}", exact);
+}
+
+double Table::number(Index row, Index column) const {
+  const float value = values(row, column);
+  return precise && !std::isnan(value) ? precise(row, columns[column].position) : value;
 }
 
 bool Table::is_missing(Index row, Index column) const {
-  if (!std::isnan(values(row, column))) return false;
-  constexpr std::array marks{"", "na", "nan", "-nan", "n/a", "#n/a", "null", "?"};
-  return std::ranges::count(marks, lower_case(text(row, column))) > 0;
+  return std::isnan(values(row, column)) && marks_missing(text(row, column));
 }
 
 std::string Table::label(Index row, Index column) const {
-  if (std::isfinite(values(row, column))) return fmt::format("{}", values(row, column));
-  if (!columns[column].is_text || text(row, column).empty()) throw bad_cell(row, column);
-  return text(row, column);
+  const std::string cell = text(row, column);
+  if (std::isfinite(values(row, column))) return numeric_label(cell, number(row, column));
+  const bool may_be_text = columns[column].is_text || !columns[column].problem.empty();
+  if (!may_be_text || cell.empty()) throw bad_cell(row, column);
+  return cell;
 }
 
 std::string Table::describe(Index column) const {
@@ -80,12 +88,12 @@ std::string Table::describe(Index column) const {
 
 FileError Table::bad_cell(Index row, Index column, std::string_view cause) const {
   const std::string cell = text(row, column);
+  if (cause.empty() && cell.find_first_of("0123456789") != std::string::npos)
+    cause = columns[column].problem;
   std::string said = fmt::format("{} {}", excerpt(cell), cause);
   if (cause.empty()) {
     said = cell.empty() ? "the cell is empty" : excerpt(cell) + " is not a finite number";
-    if (cell.find(',') != std::string::npos) {
-      said += "; use one decimal mark, and no thousands separators";
-    }
+    if (cell.find(',') != std::string::npos) said += "; use one decimal mark throughout";
   }
   return {source,
           fmt::format("{} {}, {}: {}", lines.empty() ? "row" : "line",
@@ -100,10 +108,31 @@ std::vector<std::string> Table::names(std::span<const Index> chosen) const {
   return all;
 }
 
+bool marks_missing(std::string_view cell) {
+  constexpr std::array marks{"", "na", "nan", "-nan", "n/a", "#n/a", "<na>", "null", "?"};
+  return cell.size() <= 4 && std::ranges::count(marks, lower_case(cell)) > 0;
+}
+
+std::string numeric_label(std::string_view typed, double value) {
+  if (typed.starts_with('+')) typed.remove_prefix(1);
+  std::string label(typed);
+  if (typed.find_first_not_of("0123456789.,eE+-") != std::string_view::npos) return label;
+  const std::size_t exponent = typed.find_first_of("eE");
+  const bool has_mark = typed.find_first_of(".,") != std::string_view::npos;
+  // "1E5" may be a code, but no program writes an exponent so.
+  const bool has_exponent =
+      exponent != std::string_view::npos &&
+      (has_mark || typed.find_first_of("+-", exponent) != std::string_view::npos);
+  if (has_exponent || (has_mark && value == std::round(value))) return fmt::format("{}", value);
+  if (label.find('.') == std::string::npos) std::ranges::replace(label, ',', '.');
+  return label;
+}
+
 Table array_table(Matrix<float> values, std::span<const Index> shape) {
   Table table{.values = std::move(values)};
   table.columns.resize(table.values.columns());
   table.file_width = table.values.columns();
+  table.account = {table.rows(), table.rows()};
   for (Index x = 0; x < table.file_width; ++x) table.columns[x].position = x;
   if (shape.size() == 3) table.picture_width = shape[2];
   return table;

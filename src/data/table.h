@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/account.h"
 #include "core/error.h"
 #include "core/matrix.h"
 
@@ -16,6 +17,7 @@ struct Table {
     Index position = 0;         ///< in the file, where empty columns count too
     bool is_text = false;       ///< most of its cells are words
     bool is_row_names = false;  ///< the unnamed first column that R and pandas write
+    std::string_view problem;   ///< why cells that look like numbers are not read as such
   };
 
   std::filesystem::path source;
@@ -29,8 +31,10 @@ struct Table {
   Index file_width = 0;  ///< with the empty columns
   /// Lines of nothing but separators are left out. This has the rows before each of them.
   std::vector<Index> gaps;
-  Index picture_width = 0;  ///< if the file says that each row is a picture
-  Index first_row = 0;      ///< in the file, if this is only a share of it
+  Index picture_width = 0;         ///< if the file says that each row is a picture
+  Index first_row = 0;             ///< in the file, if this is only a share of it
+  Account account;                 ///< of the rows, with the header and the titles
+  std::vector<std::string> notes;  ///< on rows that were left out, or taken as the header
 
   Index rows() const { return values.rows(); }
   bool has_header() const;
@@ -49,7 +53,9 @@ struct Table {
 
   std::string text(Index row, Index column) const;
 
-  /// Whether a cell is empty, or says NA or the like.
+  /// With all the precision that the file has.
+  double number(Index row, Index column) const;
+
   bool is_missing(Index row, Index column) const;
 
   /// A cell as a class's name. Throws if it is empty.
@@ -64,6 +70,14 @@ struct Table {
   /// Empty unless every one of the columns has a name of its own.
   std::vector<std::string> names(std::span<const Index> chosen) const;
 };
+
+/// Whether a cell is empty, or says NA or the like.
+bool marks_missing(std::string_view cell);
+
+/// A label that is a number stays as it was typed, so that codes keep their zeros and dates their
+/// digits. Only what differs from writer to writer goes: a plus, an exponent, a decimal comma, and
+/// decimals after a whole number.
+std::string numeric_label(std::string_view typed, double value);
 
 /// A table of an array's values. One of three axes holds pictures.
 Table array_table(Matrix<float> values, std::span<const Index> shape);

@@ -5,6 +5,11 @@
 namespace texelnet::gng {
 namespace {
 
+bool must_stop(const Goal& goal, const Stopwatch& watch) {
+  return (goal.seconds > 0 && watch.seconds() >= goal.seconds) ||
+         (goal.is_interrupted && goal.is_interrupted());
+}
+
 /// One graph on a gas, within a time budget.
 class Run {
  public:
@@ -12,7 +17,7 @@ class Run {
       : backend_(backend),
         points_(points),
         search_(search),
-        seconds_(goal.seconds),
+        goal_(goal),
         progress_(std::move(progress)) {}
 
   void start(const Graph& graph, const Rule& rule, Index expected) {
@@ -22,14 +27,14 @@ class Run {
     expected_ = done_ + expected;
   }
 
-  bool is_late() const { return seconds_ > 0 && watch_.seconds() >= seconds_; }
+  bool is_late() const { return must_stop(goal_, watch_); }
 
   /// In pieces of some hundredths of a second, which changes nothing in the result.
   Graph learn(Index signals) {
     while (signals > 0 && !is_late()) {
       const Index count = std::min(signals, piece_);
       const double seconds = wall_clock([&] { gas_->step({&count, 1}); });
-      if (count == piece_ && seconds < (seconds_ > 0 ? seconds_ / 50 : 0.1)) piece_ *= 2;
+      if (count == piece_ && seconds < (goal_.seconds > 0 ? goal_.seconds / 50 : 0.1)) piece_ *= 2;
       signals -= count;
       done_ += count;
       if (progress_ && done_ < expected_) progress_(done_, expected_);
@@ -41,7 +46,7 @@ class Run {
   Backend& backend_;
   const Points& points_;
   Search search_;
-  double seconds_;
+  const Goal& goal_;
   Progress progress_;
   Stopwatch watch_;
   std::unique_ptr<Gas> gas_;
@@ -106,7 +111,7 @@ Graph fit_batch(Backend& backend, const Points& points, const Graph& start, cons
                 const Goal& goal, const Progress& progress) {
   constexpr int points_a_node = 24, last_rounds = 10;
   const Stopwatch watch;
-  const auto is_late = [&] { return goal.seconds > 0 && watch.seconds() >= goal.seconds; };
+  const auto is_late = [&] { return must_stop(goal, watch); };
   int count = start.nodes.count();
   const int most = std::max(std::min(rule.max_nodes, points.count()), count);
   const auto engine = backend.make_batch(points, start.nodes, most);

@@ -11,6 +11,7 @@ struct Goal {
   double seconds = 0;
   Index signals = 0;   ///< exactly this many more, whatever the size
   Index settle = 200;  ///< signals for each node, once growth has ended
+  std::function<bool()> is_interrupted;  ///< ends learning as `seconds` does
 };
 
 /// Grows `start` signal by signal.

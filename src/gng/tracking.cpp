@@ -5,6 +5,8 @@
 #include <future>
 #include <utility>
 
+#include "gng/strays.h"
+
 namespace texelnet::gng {
 namespace {
 
@@ -13,6 +15,7 @@ struct Item {
   Cloud cloud;
   Points points;
   Graph graph;
+  bool catches_up = false;
 };
 
 struct Lane {
@@ -23,12 +26,14 @@ struct Lane {
   std::optional<Item> read, learning, finished;
 
   void read_next() {
+    ended = ended || stream->is_interrupted();
     if (ended) return;
     std::optional<Cloud> cloud = stream->next();
     ended = !cloud;
     if (ended) return;
     Item item;
     item.cloud = *std::move(cloud);
+    item.catches_up = stream->catches_up();
     if (!item.cloud.points.empty()) {
       if (normalisation.origin.empty()) normalisation = Normalisation::around(item.cloud);
       item.points = normalisation.apply(item.cloud);
@@ -58,6 +63,27 @@ void serve_all(std::vector<Lane>& lanes, const Rule& rule) {
   for (Lane& lane : lanes) lane.serve(rule);
 }
 
+/// In pieces, which change nothing in the result, so that an interrupt need not wait long.
+void give_signals(Gas& gas, std::vector<Lane>& lanes, const std::vector<Index>& signals) {
+  constexpr Index longest = 1'000'000;
+  std::vector<Index> piece(lanes.size());
+  for (Index done = 0; done < std::ranges::max(signals); done += longest) {
+    if (done > 0 && lanes[0].stream->is_interrupted()) break;
+    for (std::size_t i = 0; i < piece.size(); ++i)
+      piece[i] = std::clamp<Index>(signals[i] - done, 0, longest);
+    gas.step(piece);
+  }
+  for (Index i = 0; i < std::ssize(lanes); ++i) {
+    if (signals[i] > 0) lanes[i].graph = gas.graph(i);
+  }
+}
+
+bool lags(const Lane& lane) {
+  constexpr double tolerated_share = 0.02;
+  return lane.learning->catches_up && !lane.stream->is_interrupted() &&
+         share_of_stray_nodes(lane.graph.nodes, lane.learning->points) > tolerated_share;
+}
+
 void learn(Gas& gas, std::vector<Lane>& lanes, const Rule& rule, Index budget) {
   std::vector<Index> signals(lanes.size());
   for (Index i = 0; i < std::ssize(lanes); ++i) {
@@ -65,10 +91,15 @@ void learn(Gas& gas, std::vector<Lane>& lanes, const Rule& rule, Index budget) {
     if (lane.learning)
       signals[i] = present(gas, i, lane.learning->points, rule, budget, lane.started);
   }
-  gas.step(signals);
-  for (Index i = 0; i < std::ssize(lanes); ++i) {
-    if (signals[i] > 0) lanes[i].graph = gas.graph(i);
-    if (lanes[i].learning) lanes[i].learning->graph = lanes[i].graph;
+  give_signals(gas, lanes, signals);
+  constexpr int most_repeats = 9;
+  for (int repeat = 0; repeat < most_repeats; ++repeat) {
+    for (std::size_t i = 0; i < lanes.size(); ++i)
+      signals[i] = signals[i] > 0 && lags(lanes[i]) ? budget : 0;
+    give_signals(gas, lanes, signals);
+  }
+  for (Lane& lane : lanes) {
+    if (lane.learning) lane.learning->graph = lane.graph;
   }
 }
 
@@ -83,6 +114,7 @@ void feed(const OpenBackend& open, std::vector<Lane> lanes, const Rule& rule, Se
     served.get();
     busy = false;
     for (Lane& lane : lanes) {
+      if (lane.stream->is_interrupted()) lane.read.reset();
       lane.finished = std::exchange(lane.learning, std::exchange(lane.read, {}));
       busy |= lane.finished || lane.learning;
     }

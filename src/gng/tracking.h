@@ -32,7 +32,14 @@ class Stream {
   /// leaves it as it was.
   virtual void learnt(const Cloud& frame, const Points& points, const Model& model) = 0;
 
-  /// What either call threw. The stream then ends, and the others go on.
+  /// Whether a frame gets further signals while many nodes lie in empty space, as they do when a
+  /// scanner turns. It is asked once a frame has been read.
+  virtual bool catches_up() const { return false; }
+
+  /// If so, learning stops soon, and the stream ends with the frame that is being learnt.
+  virtual bool is_interrupted() const { return false; }
+
+  /// What `next` or `learnt` threw. The stream then ends, and the others go on.
   std::string failure;
 };
 

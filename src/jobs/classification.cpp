@@ -6,6 +6,7 @@
 #include "core/strings.h"
 #include "io/file/outputs.h"
 #include "io/model/som_files.h"
+#include "io/table/cell_numbers.h"
 #include "io/table/labels.h"
 #include "render/sheets.h"
 
@@ -17,7 +18,10 @@ std::vector<Index> true_classes(const std::vector<std::string>& labels,
   io::Classes found(labels);
   std::vector<Index> in_model;
   for (const std::string& name : found.names) {
-    const auto same = std::ranges::find(model.classes, lower_case(valid_utf8(name)), lower_case);
+    auto same = std::ranges::find(model.classes, io::label_key(name), io::label_key);
+    // A stored model may hold a number as fp32 spells it: 501 for 00501.
+    if (const auto number = io::parse_number(name); number && same == model.classes.end())
+      same = std::ranges::find(model.classes, fmt::format("{}", *number));
     if (same == model.classes.end()) throw Error("the model has no class " + excerpt(name));
     in_model.push_back(same - model.classes.begin());
   }

@@ -64,7 +64,10 @@ void declare(SettingList& list, io::CloudOptions& cloud, bool of_frames) {
   list.option("--threshold", cloud.foreground.threshold,
               "The tone between dark and light (128), or the least change that moves (40)")
       .between(1, 255);
+  list.flag("--keep-strays", cloud.keep_strays,
+            "Also learn the few points that lie far from all others");
   declare(list, cloud.columns);
+  cloud.format.declare(list);
 }
 
 io::CloudOptions reporting(io::CloudOptions cloud, Reporter& reporter) {
@@ -73,7 +76,8 @@ io::CloudOptions reporting(io::CloudOptions cloud, Reporter& reporter) {
 }
 
 void GasFitting::declare(SettingList& list) {
-  list.option("input", input, "A point cloud (PLY, PCD, XYZ or OBJ), an image or a table")
+  list.option("input", input,
+              "A point cloud (PLY, PCD, LAS, XYZ, OBJ or KITTI), an image or a table")
       .required();
   list.option("-o,--output", outputs,
               "The graph as .ply or .graphml, or a model under any other name; may be repeated")
@@ -100,10 +104,9 @@ GasResult fit_gas(const GasFitting& fitting, Reporter& reporter) {
   const std::optional<gng::Model> resumed = resumed_model(fitting, reporter);
   io::CloudOptions options = reporting(fitting.cloud, reporter);
   if (resumed) options.dimensions = resumed->graph.nodes.dimensions;
-  Matrix<double> rows = io::read_cloud_rows(fitting.input, options);
-  std::vector<bool> kept(rows.rows());
-  for (Index y = 0; y < rows.rows(); ++y) kept[y] = io::is_finite(rows.row(y));
-  const gng::Cloud cloud = io::finite_points(std::move(rows));
+  const io::CloudFile file = io::read_cloud_file(fitting.input, options);
+  const gng::Cloud& cloud = file.cloud;
+  reporter.account(file.account);
   for (const std::string& output : fitting.outputs) {
     io::require_graph_format(output, cloud.points.columns());
     note_if_named_as_table(output, "--assignments", reporter);
@@ -115,23 +118,28 @@ GasResult fit_gas(const GasFitting& fitting, Reporter& reporter) {
   }
 
   const auto backend = backends::open_gng(settings.backend, job.estimate(settings, fitting.goal));
+  gng::Goal goal = fitting.goal;
+  goal.is_interrupted = [&] { return reporter.interrupted(); };
+  reporter.catch_interrupts();
   const Stopwatch watch;
-  job.grow(*backend, settings, fitting.goal, reporter.progress("growing"));
+  job.grow(*backend, settings, goal, reporter.progress("growing"));
   const double learning_seconds = watch.seconds();
+  const bool interrupted = reporter.interrupted();
   const auto& [points, model] = job;
   const std::vector<gng::Key> nearest = backend->nearest(points, model.graph.nodes);
   for (const std::string& output : fitting.outputs) io::write_graph(output, model);
   if (!fitting.assignments.empty()) {
     const bool image = io::cloud_kind(fitting.input) == io::CloudKind::image;
     io::write_file(fitting.assignments,
-                   encode_assignments(model, kept, nearest, image ? &cloud.points : nullptr));
+                   encode_assignments(model, file.kept, nearest, image ? &cloud.points : nullptr));
   }
   return {*backend,
           model.graph,
           points.count(),
           cloud.dropped,
           model.normalisation.size * gng::rms_error(nearest),
-          learning_seconds};
+          learning_seconds,
+          interrupted};
 }
 
 }  // namespace texelnet::jobs

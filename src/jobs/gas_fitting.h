@@ -27,6 +27,7 @@ struct GasResult {
   Index points = 0, dropped = 0;
   double rms_error = 0;  ///< in the cloud's own units
   double learning_seconds = 0;
+  bool was_interrupted = false;  ///< The graph was written as it stood.
 };
 
 /// Grows a graph over a cloud, a table or a mask, and writes it.

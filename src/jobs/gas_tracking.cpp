@@ -6,6 +6,7 @@
 #include <set>
 
 #include "gng/cpu_backend.h"
+#include "gng/strays.h"
 #include "gng/tracking.h"
 #include "io/cloud/frames.h"
 #include "io/model/gng_file.h"
@@ -18,12 +19,19 @@ using Json = nlohmann::ordered_json;
 /// Reads one input, and writes what is learnt from it into a folder.
 class FileStream final : public gng::Stream {
  public:
-  FileStream(const GasTracking& tracking, std::string input, io::Path folder)
-      : tracking_(tracking), input_(std::move(input)), folder_(std::move(folder)) {}
+  FileStream(const GasTracking& tracking, std::string input, io::Path folder,
+             const Reporter& reporter)
+      : tracking_(tracking),
+        reporter_(reporter),
+        input_(std::move(input)),
+        folder_(std::move(folder)) {}
+
+  bool catches_up() const override { return tracking_.signals == 0 && !source_->has_pixels(); }
+  bool is_interrupted() const override { return reporter_.interrupted(); }
 
   std::optional<gng::Cloud> next() override {
     return with_file_context(input_, [&] {
-      if (!source_) source_ = io::open_frames(input_, tracking_.cloud);
+      if (!source_) source_ = io::open_frames(input_, noting_options());
       return source_->next();
     });
   }
@@ -36,9 +44,11 @@ class FileStream final : public gng::Stream {
     if (graph.nodes.count() > 0 && points.count() > 0) {
       const std::vector<gng::Key> nearest = gng::make_cpu_backend()->nearest(points, graph.nodes);
       error = fmt::format("{:.6g}", model.normalisation.size * gng::rms_error(nearest));
-      if (source_->has_pixels())
-        inside = fmt::format("{:.4f}", shares_.emplace_back(gng::share_on_pixels(model, frame)));
+      shares_.push_back(source_->has_pixels() ? gng::share_on_pixels(model, frame)
+                                              : 1 - gng::share_of_stray_nodes(graph.nodes, points));
+      inside = fmt::format("{:.4f}", shares_.back());
     }
+    points_ += points.count();
     if (graph.nodes.count() > 0 && tracking_.graphs != "none") {
       create_directories(folder_);
       io::write_graph(folder_ / fmt::format("{:06}.{}", frames_, tracking_.graphs), model);
@@ -64,17 +74,40 @@ class FileStream final : public gng::Stream {
                 {"components", gng::count_components(last_.graph)}};
     std::ranges::sort(shares_);
     if (!shares_.empty()) result["on_foreground"] = shares_[shares_.size() / 2];
+    Account account = source_ ? source_->account : Account();
+    if (is_interrupted()) failure = "interrupted; what was learnt has been written";
+    if (!failure.empty()) account.withdraw("not_learnt", account.used - points_);
+    account.require_used(points_);
+    result.update({{"account", account}, {"notes", notes_}});
+    if (failure.empty() && last_.graph.nodes.count() == 0) {
+      failure = frames_ == 0 ? "has no frames"
+                : source_->has_pixels()
+                    ? "no frame has a foreground; see --foreground and --threshold"
+                    : "no frame has two different points";
+    }
     if (!failure.empty())
       result["error"] = failure.starts_with(input_) ? failure : input_ + ": " + failure;
     return result;
   }
 
  private:
+  /// Streams are read on other threads, so their first few notes are kept until the end.
+  io::CloudOptions noting_options() {
+    io::CloudOptions options = tracking_.cloud;
+    options.note = [this](const std::string& text) {
+      const std::string note = input_ + ": " + text;
+      if (notes_.size() < 5 && std::ranges::count(notes_, note) == 0) notes_.push_back(note);
+    };
+    return options;
+  }
+
   const GasTracking& tracking_;
+  const Reporter& reporter_;
   std::string input_;
   io::Path folder_;
   std::unique_ptr<io::FrameSource> source_;
-  Index frames_ = 0;
+  Index frames_ = 0, points_ = 0;
+  std::vector<std::string> notes_;
   std::string figures_ = "frame,points,nodes,edges,components,rms_error,on_foreground\n";
   std::vector<double> shares_;
   gng::Model last_;
@@ -103,7 +136,7 @@ std::vector<gng::OpenBackend> choose_devices(const GasTracking& tracking, const 
                                              const Ranks& ranks) {
   std::vector<Index> gpus = tracking.devices;
   if (gpus.empty()) {
-    gpus.resize(name == "cuda" ? backends::count_gpus() : 1);
+    gpus.resize(backends::count_devices(name));
     std::iota(gpus.begin(), gpus.end(), 0);
   }
   if (ranks.count() > 1) gpus = {gpus[ranks.local_rank() % gpus.size()]};
@@ -119,12 +152,14 @@ std::vector<gng::OpenBackend> choose_devices(const GasTracking& tracking, const 
 
 /// Tracks this rank's streams. The first rank gets the figures of all, in their order.
 Json track_share(const GasTracking& tracking, const std::vector<io::Path>& folders,
-                 const Ranks& ranks,
+                 const Reporter& reporter,
                  const std::function<void(std::span<gng::Stream* const>)>& track) {
+  const Ranks& ranks = reporter.ranks();
   std::vector<std::unique_ptr<FileStream>> streams;
   std::vector<gng::Stream*> pointers;
   for (std::size_t i = ranks.rank(); i < folders.size(); i += ranks.count()) {
-    streams.push_back(std::make_unique<FileStream>(tracking, tracking.streams[i], folders[i]));
+    streams.push_back(
+        std::make_unique<FileStream>(tracking, tracking.streams[i], folders[i], reporter));
     pointers.push_back(streams.back().get());
   }
   track(pointers);
@@ -176,11 +211,13 @@ TrackingResult track_streams(const GasTracking& tracking, Reporter& reporter) {
   const std::vector<gng::OpenBackend> devices = choose_devices(tracking, backend->name(), ranks);
   create_directories(io::Path(tracking.output));
   TrackingResult result{*backend};
-  result.streams = track_share(tracking, folders, ranks, [&](auto own) {
+  reporter.catch_interrupts();
+  result.streams = track_share(tracking, folders, reporter, [&](auto own) {
     gng::track(own, devices, rule, tracking.settings.search(), signals);
   });
   for (const Json& figures : result.streams) {
     result.frames += figures["frames"].get<Index>();
+    reporter.notes(figures["notes"].get<std::vector<std::string>>());
     if (figures.contains("error")) result.failures.push_back(figures["error"]);
   }
   return result;

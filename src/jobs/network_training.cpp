@@ -17,14 +17,16 @@ io::TableExamples read_examples(const NetworkTraining& training, io::ExampleColu
       activations.back() == mlp::Activation::identity) {
     columns.task = io::Task::regress;
   }
-  const data::Table table = io::read_table(training.data);
+  const data::Table table = io::read_table(training.data, training.format);
   if (training.labels.empty()) return io::table_examples(table, nullptr, columns);
   const data::Table labels = io::read_table(training.labels);
   return io::table_examples(table, &labels, columns);
 }
 
-TrainingProblem table_problem(const NetworkTraining& training, const io::ExampleColumns& columns) {
+TrainingProblem table_problem(const NetworkTraining& training, const io::ExampleColumns& columns,
+                              Reporter& reporter) {
   io::TableExamples examples = read_examples(training, columns);
+  reporter.account(examples.account);
   const bool classify = !examples.names.classes.empty();
   TableJob job = with_file_context(training.data, [&] {
     return TableJob(training.settings, std::move(examples.inputs), std::move(examples.targets),
@@ -46,15 +48,16 @@ mlp::TrainingTask task_of(const NetworkTraining& training, const TrainingProblem
 }
 
 /// A checkpoint keeps its columns: one that learnt from ids or labels too goes on doing so.
-TrainingProblem resumed_table_problem(const NetworkTraining& training, const io::Path& checkpoint) {
+TrainingProblem resumed_table_problem(const NetworkTraining& training, const io::Path& checkpoint,
+                                      Reporter& reporter) {
   io::ExampleColumns every_column = training.columns;
   every_column.takes_every_column = true;
   try {
-    TrainingProblem problem = table_problem(training, every_column);
+    TrainingProblem problem = table_problem(training, every_column, reporter);
     io::read_checkpoint(checkpoint, task_of(training, problem));
     return problem;
   } catch (const FileError&) {
-    return table_problem(training, training.columns);
+    return table_problem(training, training.columns, reporter);
   }
 }
 
@@ -83,6 +86,7 @@ void NetworkTraining::declare(SettingList& list) {
       .comma_separated();
   list.option("--labels", labels, "For tables: take the targets from this file");
   jobs::declare(list, columns.columns);
+  format.declare(list);
   list.choice("--task", columns.task, {"auto", "classify", "regress"},
               "For tables: auto classifies words, or up to 32 whole numbers, and else regresses");
   pages.declare(list);
@@ -100,8 +104,8 @@ NetworkResult train_network(const NetworkTraining& training, Reporter& reporter)
       !pages.masks.empty() || !pages.from.empty() || is_directory(io::Path(training.data));
   const TrainingProblem problem =
       on_pages  ? page_problem(training.data, pages, training.settings, reporter)
-      : resumes ? resumed_table_problem(training, checkpoint)
-                : table_problem(training, training.columns);
+      : resumes ? resumed_table_problem(training, checkpoint, reporter)
+                : table_problem(training, training.columns, reporter);
   reporter.notes(problem.notes);
   note_if_named_as_table(training.output, "mlp run", reporter);
   const mlp::TrainingTask task = task_of(training, problem);

@@ -9,6 +9,7 @@ namespace texelnet::jobs {
 struct NetworkTraining {
   std::string data, output, labels;
   io::ExampleColumns columns;
+  io::TableFormat format;
   PageTrainingSettings pages;
   NetworkSettings settings;
   CheckpointSettings checkpoint;

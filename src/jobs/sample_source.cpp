@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "io/table/cell_numbers.h"
+
 namespace texelnet::jobs {
 
 void declare(SettingList& list, data::ColumnChoice& columns) {
@@ -17,6 +19,7 @@ void SampleSource::declare(SettingList& list) {
       .required();
   list.option("--id-column", options.columns.id, "The column that names the rows");
   jobs::declare(list, options.columns);
+  options.format.declare(list);
 }
 
 void SampleSource::declare_labels(SettingList& list) {
@@ -29,6 +32,7 @@ io::Samples SampleSource::read(Reporter& reporter) const {
   shared.share = reporter.ranks().share();
   io::Samples samples = io::read_samples(path, shared);
   reporter.notes(samples.notes);
+  reporter.account(samples.account);
   return samples;
 }
 
@@ -37,12 +41,20 @@ io::Samples SampleSource::read(const data::Inputs& inputs, const data::Preparati
   io::Samples samples = io::read_samples(path, options, inputs, preparation.columns);
   with_file_context(path, [&] { preparation.apply(samples.rows); });
   reporter.notes(samples.notes);
+  reporter.account(samples.account);
   return samples;
 }
 
 Matrix<float> read_codebook(const std::string& path, const som::Grid& grid,
                             const data::Inputs& inputs, Index columns) {
-  const io::Samples samples = io::read_samples(path, {.complete = true}, inputs, columns);
+  // Only the number of units tells whether a first row of numbers holds the names.
+  io::SampleOptions options{.complete = true};
+  const auto is_number = [](const std::string& name) { return io::is_number_cell(name); };
+  if (std::ranges::any_of(inputs.names, is_number)) {
+    options.format.has_header =
+        io::read_table(path, {.has_no_header = true}).rows() == grid.units() + 1;
+  }
+  const io::Samples samples = io::read_samples(path, options, inputs, columns);
   const data::Rows rows(samples.rows);
   if (rows.rows() != grid.units()) {
     throw FileError(path, fmt::format("has {} rows, but a {}x{} map has {} units", rows.rows(),

@@ -73,6 +73,7 @@ void Somoclu::declare(SettingList& list) {
   list.option("-v", verbosity, "The verbosity, which is accepted and ignored; see --quiet")
       .between(0, 2);
   list.option("--seed", map.seed, "The seed of the first units");
+  format.declare(list);
 }
 
 MapResult run_somoclu(const Somoclu& call, Reporter& reporter) {
@@ -81,7 +82,7 @@ MapResult run_somoclu(const Somoclu& call, Reporter& reporter) {
 
   const Ranks& ranks = reporter.ranks();
   if (ranks.rank() == 0) io::check_outputs({call.data, call.codebook}, somoclu_files(call.prefix));
-  io::Samples samples = SampleSource{call.data}.read(reporter);
+  io::Samples samples = SampleSource{call.data, {.format = call.format}}.read(reporter);
   const data::HostRows rows(&samples.rows, ranks);
   som::require_room(grid, rows.width());
   const som::MapTask task{rows.own(),

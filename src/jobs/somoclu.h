@@ -14,6 +14,7 @@ struct Somoclu {
   /// These are accepted, and change nothing.
   float first_rate = 0, last_rate = 0;
   int verbosity = 0;
+  io::TableFormat format;
 
   void declare(SettingList& list);
 };

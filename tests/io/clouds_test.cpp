@@ -91,7 +91,9 @@ TEST_CASE("XYZ, OBJ and tables keep double precision, however they are typed") {
   CHECK_EQ(values_of(read_bytes("a.csv", "x;y;z\n1,5;5403547,1;3,5\n1;NA;2\n")), wanted);
   check_refused("a.xyz", "1 2 3\n4 5\n", "line 2");
   check_refused("a.xyz", "1 2 3\n4 x 6\n", "line 2, column 2");
-  check_refused("a.txt", "1,5 2,5 3,5\n", "line 1");
+  CHECK_EQ(values_of(read_bytes("a.txt", "1,5 5403547,1 3,5\n")), wanted);
+  CHECK_EQ(values_of(read_bytes("a.xyz", "# Z (m) Y (m) X (m)\n3.5 5403547.1 1.5\n")), wanted);
+  CHECK_EQ(values_of(read_bytes("a.xyz", "P1 1.5 5403547.1 3.5 fence post\n")), wanted);
 }
 
 TEST_CASE("the foreground is the tone that is rarer along the border, or what has changed") {

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "io/cloud/clouds.h"
+#include "io/image/image.h"
 #include "io/model/checkpoint_file.h"
 #include "io/model/foreign_models.h"
 #include "io/model/gng_file.h"
@@ -157,9 +158,27 @@ TEST_CASE("fuzz: clouds") {
       {"b.pcd", pcd + "binary\n" + floats},
       {"c.pcd", pcd + "binary_compressed\n\x19\0\0\0\x18\0\0\0\x17"s + floats},
       {"a.xyz", "x y z\n1, 2, 3\n4, 5, 6\n"},
+      {"a.pts", "1\n1 2 3 4\n1\n2 5 6 7\n"},
+      {"a.bin", std::string(bytes_of(std::array<float, 8>{1, 2, 3, 1, 4, 5, 6, 0}))},
+      {"a.las", "LASF" + std::string(92, '\0') + "\xb3\0\0\0\0\0\0\0\0\x18\0\1"s +
+                    std::string(71, '\0') + floats},
       {"a.obj", "# note\nv 1 2 3\nvn 0 0 1\nv 4 5 6\nf 1 2 1\n"}};
   for (const auto& [name, good] : files)
     fuzz(name, good, [](const Path& path) { read_cloud(path, {}); });
+}
+
+TEST_CASE("fuzz: images") {
+  const test::Scratch folder;
+  write_grey(folder / "a.bmp", test::make_noise(3, 2), {});
+  std::string runs = read_file(folder / "a.bmp").substr(0, 1078) + "\0\3abc\0\0\0\3d\0\1"s;
+  runs[30] = 1;
+  write_colour(folder / "b.bmp", ColourImage(2, 3));
+  write_grey(folder / "a.tif", test::make_noise(3, 2), {});
+  for (const std::string& good :
+       {"P2 2 2 9 1 2 3 4"s, "P4 9 1\nab"s, "P6\n# note\n1 1 999\nabcdef"s, runs,
+        read_file(folder / "b.bmp"), read_file(folder / "a.tif")}) {
+    fuzz("image", good, [](const Path& path) { read_page(path); });
+  }
 }
 
 TEST_CASE("fuzz: our models") {

@@ -42,8 +42,10 @@ TEST_CASE("a table reads the same however it was saved") {
         "Survey,,\n,,\na,b,c\n1.5,2,-3\n4,5.25,60\n", "a,b,c,\n1.5,2,-3,\n4,5.25,60,\n",
         "# a,b,c\n1.5,2,-3\n# a comment\n4,5.25,60\n",
         "\"\",\"a\",\"b\",\"c\"\n\"1\",1.5,2,-3\n\"2\",4,5.25,60\n",
-        "\"a\" \"b\" \"c\"\n\"1\" 1.5 2 -3\n\"2\" 4 5.25 60\n",
-        ",0,1,2\n0,1.5,2,-3\n1,4,5.25,60\n"}) {
+        "\"a\" \"b\" \"c\"\n\"1\" 1.5 2 -3\n\"2\" 4 5.25 60\n", ",0,1,2\n0,1.5,2,-3\n1,4,5.25,60\n",
+        "# run 5, 20, 30\na,b,c\n1.5,2,-3\n#4,5,6\n4,5.25,60\n", "1,5 2 -3\n4 5,25 60\n",
+        "a,b,c\n150%,\u00A02,\u22123\n$4,0.525D+01,60\n",
+        "Run,7,\nSamples:,2,\na,b,c\nm,m,s\n1.5,2,(3)\n4,5.25,60\n"}) {
     INFO(text);
     CHECK((numbers_of(text) == Values{1.5, 2, -3, 4, 5.25, 60}));
   }
@@ -58,10 +60,37 @@ TEST_CASE("a bad table names the line, the column and the cause") {
   check_mentions(error("1,2\n3,1e60\n"), "\"1e60\"");
   check_mentions(error("1,2\n3,4,5\n6,7\n"), "line 2 has 3 cells");
   check_mentions(error("1\n2,3\n4,5\n"), "line 1 has 1 cells");
-  check_mentions(error("1.5\t1,234\n2\t3\n"), "thousands");
+  check_mentions(error("x;y\n1.200;1\n950;2\n"), "(\"x\"): \"1.200\" may have");
+  check_mentions(error("1.5\t1,5\n2\t3\n"), "one decimal mark");
+  check_mentions(error("x\n$1\n€2\n"), "another currency");
+  check_mentions(error("x\n1,5\n1,7\n2,5\n"), "--separator");
+  check_mentions(error("a,b\n1,2\n3,\"4\n5,6\n"), "line 3 opens a quote");
+  check_mentions(error("a,b,c\n1,2,\"x\n3,4,y\n5,6,z\"\n7,8,w\n"), "line 2 opens a quote");
+  check_mentions(error("a,b\n1,2\ngr\xF6\xDF,4\n"), "line 3 is not UTF-8");
+  check_mentions(error("400,410,420\n0.1,0.5,0.2\n0.7,0.3,0.9\n"), "--no-header");
   check_mentions(error("1\t1,234\n2\t3\n"), "thousands");
   check_mentions(error("a,b\n"), "no rows");
   check_mentions(error(std::string("1\0,\0", 4)), "UTF-8");
+}
+
+TEST_CASE("a first row stays data if it is like the others, or has no values") {
+  for (const auto& [text, rows] : {std::pair("0,1,2\n3,4,5\n6,7,8\n", 3),
+                                   {"0,0,0\n9.5,9.1,9.7\n9.4,9.2,9.6\n", 3},
+                                   {"name,a,b\np,,\nq,1,2\nr,3,4\n", 3},
+                                   {"a,b\n?,?\nN/A,null\n1,2\n", 3},
+                                   {"p,,\nq,1,2\n", 2},
+                                   {"a,b\n#N/A,#N/A\n1,2\n", 2},
+                                   {"id,a\n#1,5\n#2,6\n", 2},
+                                   {"x,Na\n1,2\n", 1},
+                                   {"x,y,tags\n1,2,a;b\n3,4,c;d\n", 2}}) {
+    INFO(std::string(text));
+    CHECK_EQ(decode_csv(text).rows(), rows);
+  }
+  CHECK((numbers_of("1.200;0.5\n3.450;2\n") == Values{1.2, 0.5, 3.45, 2}));
+  CHECK((numbers_of("1.200;0,5\n950;2\n") == Values{1200, 0.5, 950, 2}));
+  CHECK((numbers_of("1.5\t1,234\n2\t3\n") == Values{1.5, 1234, 2, 3}));
+  CHECK_EQ(decode_csv("x\n1.200\n950\n", {.decimal = TableFormat::Decimal::comma}).values(0, 0),
+           1200);
 }
 
 TEST_CASE("written text stays text, and numbers read back exactly") {
@@ -69,6 +98,7 @@ TEST_CASE("written text stays text, and numbers read back exactly") {
   const std::string text = encode_csv(values, {"=1+1", "a \"b\""}, {"@x", "-1"}, ',');
   CHECK(text.starts_with("'=1+1,\"a \"\"b\"\"\"\n'@x,"));
   check_mentions(text, "\n-1,");
+  CHECK_EQ(decode_csv(encode_csv(values, {"=1+1"}, {}, ',')).columns.at(0).name, "=1+1");
   CHECK((numbers_of(encode_csv(values, {}, {}, ',')) == values_of(values)));
 }
 

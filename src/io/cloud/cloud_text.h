@@ -4,15 +4,18 @@
 
 #include <charconv>
 
+#include "core/error.h"
 #include "io/file/lines.h"
-#include "io/table/csv.h"
+#include "io/table/cell_numbers.h"
 
 /// What the readers of point clouds share.
 namespace texelnet::io {
 
 /// With a decimal point or comma.
 inline std::optional<double> parse_coordinate(std::string_view word) {
-  return parse_double(word, word.find(',') == std::string_view::npos ? '.' : ',');
+  const char mark = word.find(',') == std::string_view::npos ? '.' : ',';
+  const bool has_typeset_minus = word.starts_with("\u2212");
+  return has_typeset_minus ? parse_cell(word, mark) : parse_double(word, mark);
 }
 
 /// Cell number `column` of a line, from 0.

@@ -3,10 +3,11 @@
 #include "data/column_roles.h"
 #include "io/cloud/foreground.h"
 #include "io/file/files.h"
+#include "io/table/table_format.h"
 
 namespace texelnet::io {
 
-enum class CloudKind { ply, pcd, xyz, obj, image, table };
+enum class CloudKind { ply, pcd, xyz, las, kitti, obj, image, table };
 
 /// By the extension, before any .gz.
 CloudKind cloud_kind(const Path& path);
@@ -16,20 +17,27 @@ struct CloudOptions {
   data::ColumnChoice columns;  ///< of a table
   /// Those of a stored graph. If a table has just so many columns, all of them are coordinates.
   Index dimensions = 0;
-  std::function<void(const std::string&)> note;  ///< is told of the columns that are left out
+  std::function<void(const std::string&)> note;  ///< is told of what is left out
+  TableFormat format;
+  bool keep_strays = false;
 };
 
-/// Every row of the file, with NaN where it has no number.
-Matrix<double> read_cloud_rows(const Path& path, const CloudOptions& options);
+struct CloudFile {
+  gng::Cloud cloud;
+  std::vector<bool> kept;  ///< for each of the file's points, whether it is in the cloud
+  Account account;
+};
 
-bool is_finite(std::span<const double> row);
-gng::Cloud finite_points(Matrix<double> rows);
+/// Leaves out the points that are not finite, and those that are stray.
+CloudFile read_cloud_file(const Path& path, const CloudOptions& options);
 
 inline gng::Cloud read_cloud(const Path& path, const CloudOptions& options) {
-  return finite_points(read_cloud_rows(path, options));
+  return read_cloud_file(path, options).cloud;
 }
 
-Matrix<double> decode_ply(std::string_view bytes);
-Matrix<double> decode_pcd(std::string_view bytes);
+gng::Cloud finite_points(Matrix<double> rows);
+
+/// An image for a foreground to be taken from. Refuses a depth image, whose tones are distances.
+GreyImage read_tones(const Path& path, const Foreground& foreground);
 
 }  // namespace texelnet::io

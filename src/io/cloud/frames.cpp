@@ -1,10 +1,11 @@
 #include "io/cloud/frames.h"
 
+#include <fmt/core.h>
+
 #include <functional>
 #include <set>
 
 #include "core/error.h"
-#include "io/image/image.h"
 #include "io/image/image_folders.h"
 #include "io/image/video.h"
 
@@ -20,7 +21,9 @@ class CloudFrames final : public FrameSource {
 
   std::optional<gng::Cloud> next() override {
     if (done_ == files_.size()) return {};
-    return read_cloud(files_[done_++], options_);
+    CloudFile file = read_cloud_file(files_[done_++], options_);
+    account += file.account;
+    return std::move(file.cloud);
   }
   bool has_pixels() const override { return false; }
 
@@ -48,8 +51,10 @@ class ImageFrames final : public FrameSource {
     std::optional<GreyImage> image = done_ < ahead_.size() ? std::move(ahead_[done_++]) : read_();
     if (!image) return {};
     last_ = *std::move(image);
-    return background_.empty() ? foreground_.by_tone(last_)
-                               : foreground_.by_change(last_, background_);
+    gng::Cloud cloud = background_.empty() ? foreground_.by_tone(last_)
+                                           : foreground_.by_change(last_, background_);
+    account += {cloud.points.rows(), cloud.points.rows()};
+    return cloud;
   }
   GreyView picture() const override { return last_; }
   bool has_pixels() const override { return true; }
@@ -62,26 +67,32 @@ class ImageFrames final : public FrameSource {
   GreyImage background_, last_;
 };
 
-/// 2 for a cloud, 1 for an image, 0 for a table, and -1 for anything else.
+/// 3 for a cloud, 2 for an image, 1 for a table, 0 for other text, and -1 for anything else.
 int frame_rank(const Path& path) {
   const CloudKind kind = cloud_kind(path);
-  if (kind != CloudKind::table) return kind == CloudKind::image ? 1 : 2;
-  const std::string ending = extension(path);
-  return ending == ".csv" || ending == ".tsv" || ending == ".npy" ? 0 : -1;
+  if (kind != CloudKind::table) return kind == CloudKind::image ? 2 : 3;
+  const std::string ending = extension(extension(path) == ".gz" ? path.stem() : path);
+  if (ending == ".csv" || ending == ".tsv" || ending == ".npy") return 1;
+  return ending == ".txt" ? 0 : -1;
 }
 
 /// The files of the highest rank that the folder has.
-std::vector<Path> list_frames(const Path& folder) {
-  std::vector<Path> files;
-  int best = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.is_directory() || entry.path().filename().string().starts_with('.')) continue;
-    files.push_back(entry.path());
-    best = std::max(best, frame_rank(entry.path()));
+std::vector<Path> list_frames(const Path& folder, const CloudOptions& options) {
+  const Listing listing =
+      list_folder(folder, [](const Path& file) { return frame_rank(file) >= 0; });
+  if (listing.files.empty())
+    throw FileError(folder, "the folder holds no frames: no clouds, images or tables");
+  const int best = frame_rank(std::ranges::max(listing.files, {}, frame_rank));
+  std::vector<Path> frames;
+  std::vector<Path> others = listing.others;
+  for (const Path& file : listing.files)
+    (frame_rank(file) == best ? frames : others).push_back(file);
+  others.insert(others.end(), listing.folders.begin(), listing.folders.end());
+  if (!others.empty() && options.note) {
+    options.note(fmt::format("what is not of the frames' kind is passed over: {}, and {} more",
+                             others[0].filename().string(), others.size() - 1));
   }
-  std::erase_if(files, [&](const Path& file) { return frame_rank(file) != best; });
-  sort_by_numbers(files);
-  return files;
+  return frames;
 }
 
 }  // namespace
@@ -94,17 +105,19 @@ bool holds_frames(const Path& path) {
 
 std::unique_ptr<FrameSource> open_frames(const Path& path, const CloudOptions& options) {
   Foreground foreground = options.foreground;
-  if (!is_directory(path) && frame_rank(path) < 0) {
+  if (!is_directory(path) && (frame_rank(path) < 0 || holds_frames(path))) {
     if (foreground.kind == Foreground::Kind::automatic) foreground.kind = Foreground::Kind::moving;
     return std::make_unique<ImageFrames>(
         [video = std::make_shared<Video>(path)] { return video->next(); }, foreground);
   }
-  const std::vector<Path> files = is_directory(path) ? list_frames(path) : std::vector{path};
-  if (files.empty() || cloud_kind(files[0]) != CloudKind::image)
+  const std::vector<Path> files =
+      is_directory(path) ? list_frames(path, options) : std::vector{path};
+  if (cloud_kind(files[0]) != CloudKind::image)
     return std::make_unique<CloudFrames>(files, options);
-  const auto read = [files, done = std::size_t{0}]() mutable -> std::optional<GreyImage> {
+  const auto read = [files, foreground,
+                     done = std::size_t{0}]() mutable -> std::optional<GreyImage> {
     if (done == files.size()) return {};
-    return read_page(files[done++]).grey;
+    return read_tones(files[done++], foreground);
   };
   return std::make_unique<ImageFrames>(read, foreground);
 }

@@ -20,6 +20,9 @@ class FrameSource {
 
   /// Whether the points are the pixels of a foreground, row by row.
   virtual bool has_pixels() const = 0;
+
+  /// Of the points of all frames so far.
+  Account account;
 };
 
 /// Whether this names a folder or, by its extension, a video.

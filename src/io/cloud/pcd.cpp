@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "io/cloud/cloud_formats.h"
 #include "io/cloud/cloud_text.h"
-#include "io/cloud/clouds.h"
 #include "io/file/numbers.h"
 
 namespace texelnet::io {

@@ -1,5 +1,5 @@
+#include "io/cloud/cloud_formats.h"
 #include "io/cloud/cloud_text.h"
-#include "io/cloud/clouds.h"
 #include "io/file/numbers.h"
 
 namespace texelnet::io {
@@ -72,10 +72,9 @@ class Body {
   /// `points` may be empty, to pass the element over.
   void read(const Element& element, MatrixView<double> points) {
     for (Index row = 0; row < element.count && !element.properties.empty(); ++row) {
-      if (ascii_) cells_ = words(lines_.next());
-      if (ascii_ && cells_.empty())
+      if (ascii_ && !begin_record(element))
         throw Error(fmt::format("the file is cut off after {} of {} records", row, element.count));
-      column_ = 0;
+      const Index first_line = lines_.number();
       for (const Property& property : element.properties) {
         const double count = property.length != nullptr ? take(*property.length) : 1;
         for (Index i = 0; double(i) < count; ++i) {
@@ -84,11 +83,28 @@ class Body {
             points(row, property.axis) = value;
         }
       }
+      // Otherwise a line has lost a number, and has taken one from the next record.
+      if (lines_.number() != first_line && column_ != std::ssize(cells_))
+        throw Error(fmt::format("line {} is cut off", first_line));
     }
   }
 
  private:
+  bool next_line() {
+    cells_ = words(lines_.next());
+    column_ = 0;
+    return !cells_.empty();
+  }
+
+  /// A record may take several lines, and a line may hold several records. Any other rest of a line
+  /// is passed over.
+  bool begin_record(const Element& element) {
+    const Index left = std::ssize(cells_) - column_;
+    return (left > 0 && left % std::ssize(element.properties) == 0) || next_line();
+  }
+
   double take(const NumberType& type) {
+    if (ascii_ && column_ == std::ssize(cells_)) next_line();
     if (ascii_) return coordinate(cells_, column_++, lines_.number());
     if (std::ssize(bytes_) < type.bytes) throw Error("the file is cut off");
     std::array<char, 8> number{};

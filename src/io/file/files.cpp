@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
@@ -14,6 +15,7 @@
 #include <tuple>
 
 #include "core/error.h"
+#include "core/processor.h"
 #include "core/strings.h"
 
 namespace texelnet::io {
@@ -40,6 +42,15 @@ Path link_target(const Path& path) {
     target = folder_of(target) / read_symlink(target);
   }
   return target;
+}
+
+/// What each byte of a table or cloud costs in memory once it is parsed, at the least. In text, each
+/// cell and each line has an entry in an index.
+double cost_of_parsing(std::string_view start) {
+  if (start.find('\0') != std::string_view::npos) return 1.5;
+  double entries = 0;
+  for (const char c : start) entries += c == '\n' ? 32 : c == ',' || c == ';' || c == '\t' ? 12 : 0;
+  return 2 + entries / double(start.size());
 }
 
 }  // namespace
@@ -75,11 +86,21 @@ std::string read_unzipped(const Path& path, std::size_t first, std::size_t most)
     gzseek(file.get(), z_off_t(first), SEEK_SET);
   }
   std::string bytes;
-  if (is_regular_file(path)) bytes.reserve(std::min<std::size_t>(file_size(path), most));
+  const double stored = is_regular_file(path) ? double(file_size(path)) : 0;
+  double cost = 0;
   std::string piece(1U << 18U, '\0');
   while (bytes.size() < most) {
     const int count = gzread(file.get(), piece.data(), std::min(piece.size(), most - bytes.size()));
     if (count <= 0) break;
+    if (cost == 0) cost = cost_of_parsing({piece.data(), std::size_t(count)});
+    // The rest of a gzip file will unpack much as the part so far did, once that part is large.
+    const bool is_plain = gzdirect(file.get()) != 0;
+    const auto so_far = double(bytes.size() + count);
+    double whole = is_plain ? stored : 0;
+    if (!is_plain && so_far > 0x1p26) whole = so_far * stored / double(gzoffset(file.get()));
+    whole = std::clamp(whole, so_far, double(most));
+    with_file_context(path, [&] { require_memory(cost * whole, "its content"); });
+    if (is_plain && bytes.empty()) bytes.reserve(std::size_t(whole));
     bytes.append(piece, 0, count);
   }
   int status = Z_OK;

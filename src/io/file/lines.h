@@ -13,6 +13,9 @@ inline std::string_view without_bom(std::string_view text) {
   return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
+/// Throws unless this is UTF-8 text. The message names the format or the line that shows otherwise.
+void require_text(std::string_view text);
+
 /// Takes the first line off `text`, with its ending: LF, CRLF or CR.
 inline std::string_view take_line(std::string_view& text) {
   const auto* end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });

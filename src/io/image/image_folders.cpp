@@ -82,11 +82,6 @@ Listing list_pages(const Path& path) {
   return listing;
 }
 
-void sort_by_numbers(std::vector<Path>& files) {
-  std::ranges::sort(
-      files, [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
-}
-
 std::vector<ImagePair> pair_images(const Path& images, const Path& truths) {
   if (!is_directory(truths)) {
     if (!is_directory(images)) return {{images, truths}};

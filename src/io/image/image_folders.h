@@ -27,9 +27,6 @@ Listing list_folder(const Path& folder, bool (*is_wanted)(const Path&));
 /// whether or not it can be read. A folder with none is an error.
 Listing list_pages(const Path& path);
 
-/// By name, with the numbers in names in their order: 9 comes before 10.
-void sort_by_numbers(std::vector<Path>& files);
-
 struct ImagePair {
   Path image, truth;
 };

@@ -1,15 +1,12 @@
 #pragma once
 
+#include "io/table/cell_numbers.h"
 #include "io/table/table_file.h"
 
 namespace texelnet::io {
 
-/// "nan" and "inf" count as numbers here.
-std::optional<double> parse_double(std::string_view text, char decimal_mark = '.');
-std::optional<float> parse_number(std::string_view text, char decimal_mark = '.');
-
 /// Reads a table as spreadsheets, R, pandas and NumPy write it; docs/files.md has the rules.
-data::Table decode_csv(std::string_view text);
+data::Table decode_csv(std::string_view text, const TableFormat& format = {});
 
 /// Text is quoted, and kept from being read as a formula.
 std::string encode_csv(const Matrix<float>& values, const std::vector<std::string>& header,

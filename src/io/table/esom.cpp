@@ -58,7 +58,7 @@ data::Table decode_esom(std::string_view text) {
   }
   std::string body = std::string(lines.number(), '\n').append(lines.rest());
   std::ranges::replace(body, '\t', ' ');
-  data::Table table = decode_csv(body);
+  data::Table table = decode_csv(body, {.separator = " ", .has_no_header = true});
   if (header.size() >= 3) apply_types(table, header[2], header.size() > 3 ? header[3] : Words());
 
   double promised = 1;

@@ -10,12 +10,20 @@
 
 namespace texelnet::io {
 
+std::string label_key(std::string_view label) {
+  constexpr std::string_view no_break_space = "\u00A0";
+  std::string key = lower_case(trim_unicode(label));
+  for (std::size_t at = 0; (at = key.find(no_break_space, at)) != std::string::npos;)
+    key.replace(at, no_break_space.size(), " ");
+  return key;
+}
+
 Classes::Classes(std::span<const std::string> labels) {
   const auto key = [](const std::string& label) {
-    const float value = parse_number(label).value_or(INFINITY);
-    return std::pair(std::isfinite(value) ? value : INFINITY, lower_case(label));
+    const double value = parse_double(label).value_or(INFINITY);
+    return std::pair(std::isfinite(value) ? value : HUGE_VAL, label_key(label));
   };
-  std::map<std::pair<float, std::string>, Index> found;  // to its first row, and then its number
+  std::map<std::pair<double, std::string>, Index> found;  // to its first row, and then its number
   for (Index row = 0; row < std::ssize(labels); ++row) {
     if (!labels[row].empty()) found.emplace(key(labels[row]), row);
   }

@@ -4,7 +4,10 @@
 
 namespace texelnet::io {
 
-/// The classes among some labels. Labels that differ only in letter case are one class. Numbers
+/// Equal for labels that differ only in letter case, or in the kind of a space.
+std::string label_key(std::string_view label);
+
+/// The classes among some labels. Labels with one key are one class. Numbers
 /// come in order, and then words.
 struct Classes {
   explicit Classes(std::span<const std::string> labels);

@@ -28,7 +28,8 @@ std::optional<Pair> parse_pair(std::string_view word) {
 void add_row(std::string_view line, Index number, Libsvm& file) {
   const std::vector<std::string_view> cells = words(line);
   std::string& label = file.labels.emplace_back(has_colon(cells[0]) ? "" : cells[0]);
-  if (const std::optional<float> value = parse_number(label)) label = fmt::format("{}", *value);
+  if (const std::optional<double> value = parse_double(label))
+    label = data::numeric_label(label, *value);
   std::vector<Pair> pairs;
   for (std::size_t i = label.empty() ? 0 : 1; i < cells.size(); ++i) {
     if (cells[i].starts_with("qid:")) continue;

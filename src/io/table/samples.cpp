@@ -6,6 +6,7 @@
 
 #include "core/strings.h"
 #include "data/columns.h"
+#include "io/file/lines.h"
 #include "io/table/arrays.h"
 #include "io/table/labels.h"
 #include "io/table/libsvm.h"
@@ -86,13 +87,12 @@ Matrix<float> take_numbers(data::Table& table, std::span<const Index> columns, c
 
 Samples from_table(data::Table table, const SampleOptions& options, const Wanted& wanted) {
   const data::ColumnRoles roles = find_roles(table, options, wanted);
-  Samples samples{.picture_width = table.picture_width, .gaps = table.gaps, .notes = roles.notes};
+  Samples samples{.picture_width = table.picture_width,
+                  .gaps = table.gaps,
+                  .notes = table.notes,
+                  .account = table.account};
+  samples.notes.insert(samples.notes.end(), roles.notes.begin(), roles.notes.end());
   check_numbers(table, roles.numbers, options);
-  if (const std::string last = lower_case(table.text(table.rows() - 1, 0));
-      last == "total" || last == "sum") {
-    samples.notes.push_back(
-        fmt::format("the last row is named {}, but is taken as data", excerpt(last)));
-  }
   samples.inputs.names = table.names(roles.numbers);
   if (roles.label && options.labels_file.empty()) {
     samples.labels = labels_of(table, *roles.label, 0, options.complete);
@@ -109,6 +109,7 @@ Samples from_libsvm(std::string_view text, const SampleOptions& options, const W
   if (options.columns != data::ColumnChoice()) {
     throw Error("columns cannot be picked from a libsvm file");
   }
+  require_text(text);
   Libsvm file = decode_libsvm(text, wanted.inputs.from_zero);
   if (wanted.columns > 0 && file.rows.width > wanted.columns) {
     throw Error(
@@ -119,7 +120,9 @@ Samples from_libsvm(std::string_view text, const SampleOptions& options, const W
   if (options.complete && options.labels_file.empty() && unlabelled != file.labels.end()) {
     throw Error(fmt::format("row {} has no label", unlabelled - file.labels.begin() + 1));
   }
-  Samples samples{.inputs = {{}, file.from_zero}, .labels = std::move(file.labels)};
+  Samples samples{.inputs = {{}, file.from_zero},
+                  .labels = std::move(file.labels),
+                  .account = {file.rows.rows(), file.rows.rows()}};
   if (double(file.rows.rows()) * double(file.rows.width) <= 10 * double(file.rows.values.size())) {
     samples.rows = data::Rows(file.rows).to_dense();
   } else {
@@ -171,13 +174,15 @@ Samples read_rows(const Path& path, const SampleOptions& options, const Wanted& 
                   Index& all_rows) {
   if (options.share.count > 1 && options.columns.label.empty() && options.columns.id.empty()) {
     if (std::optional<data::Table> table = read_array_share(path, options.share, all_rows)) {
+      table->account = {all_rows, all_rows};
       return from_table(*std::move(table), options, wanted);
     }
   }
   std::string bytes = read_unzipped(path);
-  Samples samples = looks_like_libsvm(bytes)
-                        ? from_libsvm(bytes, options, wanted)
-                        : from_table(decode_table(path, std::move(bytes)), options, wanted);
+  Samples samples =
+      looks_like_libsvm(bytes)
+          ? from_libsvm(bytes, options, wanted)
+          : from_table(decode_table(path, std::move(bytes), options.format), options, wanted);
   all_rows = data::Rows(samples.rows).rows();
   if (options.share.count > 1) samples.rows = share_of(samples.rows, options.share);
   return samples;
@@ -195,6 +200,7 @@ Samples read_samples(const Path& path, const SampleOptions& options, const data:
   Samples samples = with_file_context(path, [&] {
     return read_rows(path, options, {inputs, columns}, rows);
   });
+  samples.account.require_used(rows);
   if (!options.labels_file.empty()) samples.labels = read_labels(path, samples, rows, options);
   return samples;
 }

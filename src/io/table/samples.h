@@ -14,6 +14,7 @@ struct SampleOptions {
   data::ColumnChoice columns;
   bool complete = false;  ///< every cell must be there, and every label
   Share share;            ///< of the rows; the labels, ids and gaps are those of all
+  TableFormat format;     ///< of the table, and not of a file of labels
 };
 
 struct Samples {
@@ -22,7 +23,8 @@ struct Samples {
   Index picture_width = 0;
   std::vector<std::string> ids, labels;  ///< one for each row, or none
   std::vector<Index> gaps;               ///< as in `data::Table`
-  std::vector<std::string> notes;        ///< on the columns that were taken for something else
+  std::vector<std::string> notes;  ///< on the rows and columns that were taken for something else
+  Account account;                 ///< of all ranks' rows
 };
 
 /// For training.

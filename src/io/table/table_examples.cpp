@@ -14,9 +14,9 @@ namespace {
 
 bool holds_classes(const data::Table& table, Index column) {
   if (table.columns[column].is_text) return true;
-  std::set<float> distinct;
+  std::set<double> distinct;
   for (Index row = 0; row < table.rows(); ++row) {
-    const float value = table.values(row, column);
+    const double value = table.number(row, column);
     if (value != std::round(value)) return false;
     distinct.insert(value);
     if (distinct.size() > 32) return false;
@@ -106,7 +106,10 @@ TableExamples table_examples(const data::Table& table, const data::Table* labels
   const std::vector<Index>& inputs = roles.numbers;
 
   const Index first_row = first_label_row(source, table.source, table.rows());
-  TableExamples examples{table.numbers(inputs), {}, {table.names(inputs)}, roles.notes};
+  TableExamples examples{
+      table.numbers(inputs), {}, {table.names(inputs)}, table.notes, table.account};
+  examples.notes.insert(examples.notes.end(), roles.notes.begin(), roles.notes.end());
+  examples.account.require_used(examples.inputs.rows());
   if (chosen.task == Task::classify && targets.size() > 1) {
     throw UsageError("a classifier has one target column");
   }

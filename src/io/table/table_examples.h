@@ -32,7 +32,9 @@ struct TableExamples {
   Matrix<float> inputs;
   Matrix<float> targets;  ///< one-hot if `names` has classes
   Names names;
-  std::vector<std::string> notes;  ///< on the columns that are no inputs
+  std::vector<std::string>
+      notes;  ///< on the rows that are no data, and the columns that are no inputs
+  Account account;
 };
 
 /// The targets come from `labels`, or from `table` itself if that is null.

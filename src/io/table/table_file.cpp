@@ -1,15 +1,26 @@
 #include "io/table/table_file.h"
 
+#include "io/file/lines.h"
 #include "io/table/csv.h"
 #include "io/table/esom.h"
 #include "io/table/idx.h"
 #include "io/table/npy.h"
 
 namespace texelnet::io {
+namespace {
 
-data::Table read_table(const Path& path) { return decode_table(path, read_unzipped(path)); }
+bool looks_like_arff(std::string_view text) {
+  Lines lines(text);
+  std::string_view line = lines.next();
+  while (line.starts_with('%')) line = lines.next();
+  return lower_case(line.substr(0, 9)) == "@relation";
+}
 
-data::Table decode_table(const Path& source, std::string bytes) {
+}  // namespace
+
+data::Table read_table(const Path& path, const TableFormat& format) { return decode_table(path, read_unzipped(path), format); }
+
+data::Table decode_table(const Path& source, std::string bytes, const TableFormat& format) {
   return with_file_context(source, [&] {
     data::Table table;
     if (extension(source) == ".npy" || looks_like_npy(bytes)) {
@@ -17,8 +28,10 @@ data::Table decode_table(const Path& source, std::string bytes) {
     } else if (looks_like_idx(bytes)) {
       const ArrayLayout layout = idx_layout(bytes);
       table = decode_array(layout, std::move(bytes));
+    } else if (looks_like_arff(bytes)) {
+      throw Error("the file is Weka's ARFF, which is not read; save it as CSV");
     } else {
-      table = looks_like_esom(bytes) ? decode_esom(bytes) : decode_csv(bytes);
+      table = looks_like_esom(bytes) ? decode_esom(bytes) : decode_csv(bytes, format);
     }
     table.source = source;
     return table;

@@ -2,12 +2,13 @@
 
 #include "data/table.h"
 #include "io/file/files.h"
+#include "io/table/table_format.h"
 
 namespace texelnet::io {
 
 /// Reads .npy, IDX, ESOM's .lrn and .wts, or delimited text; gzipped too.
-data::Table read_table(const Path& path);
-data::Table decode_table(const Path& source, std::string bytes);
+data::Table read_table(const Path& path, const TableFormat& format = {});
+data::Table decode_table(const Path& source, std::string bytes, const TableFormat& format = {});
 
 /// Throws `UsageError` unless the extension is .csv, .tsv or .npy.
 void require_table_extension(const Path& path);
