@@ -74,6 +74,22 @@ void pair_columns(TiledJob& job) {
   x = {divide_up(x.taps, 2), x.stride / job.column_step, 2 * x.dilation / job.column_step, x.start};
 }
 
+/// Its input in shared memory has zeros around the plane, and no other border.
+bool can_be_later_stage(const JobBuilder& builder, const PlannedPass& planned) {
+  const Pass& pass = builder.graph.passes()[planned.number];
+  const std::optional<Filters>& filters = builder.weights[planned.number].filters;
+  if (!filters || filters->pairs_cells || pass.inputs.size() > 1 || pass.x.stride > 1 ||
+      pass.y.stride > 1)
+    return false;
+  const auto stays_inside = [](const graph::Window& window, int start, Index cells, int length) {
+    return start >= 0 && start + in_numbers(window, 0).span(int(cells)) <= length;
+  };
+  const graph::PlannedPlane& written = builder.plan.planes[planned.number + 1];
+  return pass.border == graph::Border::zero ||
+         (stays_inside(pass.x, planned.x_start, written.width, planned.reads[0].x.length) &&
+          stays_inside(pass.y, planned.y_start, written.height, planned.reads[0].y.length));
+}
+
 bool reads_as_stored(const graph::AxisMap& map, Index length) {
   return map.is_identity() && map.length == length;
 }
@@ -159,19 +175,17 @@ bool JobBuilder::can_fuse_last(Chain chain) const {
   const Pass& pass = graph.passes()[planned.number];
   const int plane = chain[chain.size() - 2].number + 1;
   const PlannedInput& input = planned.reads[0];
-  const std::optional<Filters>& filters = weights[planned.number].filters;
-  if (!filters || filters->pairs_cells || pass.inputs.size() > 1 || input.plane != plane ||
-      planes[plane].format == Format::single || pass.x.stride > 1 || pass.y.stride > 1 ||
-      !reads_as_stored(input.x, plan.planes[plane].width) ||
+  const Operation before = graph.passes()[plane - 1].operation;
+  const bool fits = pass.operation == Operation::depth_to_space
+                        ? before == Operation::convolution && pass.block == 2 &&
+                              pass.channels == 1 && planned.reads.size() == 1
+                        : before != Operation::depth_to_space &&
+                              planes[plane].format != Format::single &&
+                              can_be_later_stage(*this, planned);
+  if (!fits || input.plane != plane || !reads_as_stored(input.x, plan.planes[plane].width) ||
       !reads_as_stored(input.y, plan.planes[plane].height)) {
     return false;
   }
-  const graph::PlannedPlane& written = plan.planes[planned.number + 1];
-  const bool stays_inside =
-      planned.x_start >= 0 && planned.y_start >= 0 &&
-      planned.x_start + in_numbers(pass.x, 0).span(int(written.width)) <= input.x.length &&
-      planned.y_start + in_numbers(pass.y, 0).span(int(written.height)) <= input.y.length;
-
   Index reads = 0;
   for (const PlannedPass& other : plan.passes)
     reads += std::ranges::count(other.reads, plane, &PlannedInput::plane);
@@ -181,9 +195,8 @@ bool JobBuilder::can_fuse_last(Chain chain) const {
     readers += std::ssize(stage.reads) - 1;
     steps += std::ssize(graph.passes()[stage.number].steps);
   }
-  return (stays_inside || pass.border == graph::Border::zero) && reads == 1 &&
-         std::ssize(chain) <= TiledJob::max_stages && readers <= TiledJob::max_readers &&
-         steps <= TiledJob::max_steps;
+  return reads == 1 && std::ssize(chain) <= TiledJob::max_stages &&
+         readers <= TiledJob::max_readers && steps <= TiledJob::max_steps;
 }
 
 TiledLaunch JobBuilder::tiled(Chain chain) const {
@@ -193,6 +206,10 @@ TiledLaunch JobBuilder::tiled(Chain chain) const {
   const PlannedPass& loaded = chain[0];
   const bool sums = !weights[loaded.number].filters;
   if (sums) chain = chain.subspan(1);
+  const PlannedPass& last = chain.back();
+  job.enlarges = !weights[last.number].filters;
+  job.enlarged = planes[last.number + 1];
+  if (job.enlarges) chain = chain.first(chain.size() - 1);
   const Pass& first = graph.passes()[chain[0].number];
   job.input_count = sums ? 2 : int(first.inputs.size());
   job.border = first.border;
@@ -231,7 +248,12 @@ TiledLaunch JobBuilder::tiled(Chain chain) const {
     if (!ends_narrow && stage.step_count > 0) launch.kernel = TiledKernel::halves;
     stage.in_registers = job.stage_count > 1 && pass.x == graph::Window{} &&
                          pass.y == graph::Window{} &&
+                         stage.region == planes[planned.number].region &&
                          std::max(pass.channels, graph.input_channels(pass)) <= group_channels;
+  }
+  if (job.enlarges) {
+    append_steps(*this, last, 0, readers, steps);
+    job.stages[job.stage_count - 1].step_count += int(graph.passes()[last.number].steps.size());
   }
   pair_columns(job);
   std::ranges::copy(readers, job.readers);

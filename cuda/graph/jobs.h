@@ -32,7 +32,8 @@ struct JobBuilder {
   /// Whether the last pass of a chain can take its input on chip from the pass before it.
   bool can_fuse_last(Chain chain) const;
 
-  /// For convolutions, which may follow a sum. The launch must still be laid out.
+  /// For convolutions, which may follow a sum, and may end in a `depth_to_space` to one channel
+  /// at twice the size. The launch must still be laid out.
   TiledLaunch tiled(Chain chain) const;
 };
 

@@ -27,6 +27,7 @@ enum class Format { single, floats, halves };
 
 struct Region {
   int left, top, width, height;
+  bool operator==(const Region&) const = default;
 };
 
 /// The region of a plane in the device's memory, cell after cell.

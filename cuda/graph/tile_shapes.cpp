@@ -117,13 +117,17 @@ bool lay_out(TiledLaunch& launch, const TileShape& shape, const Capacity& capaci
   job.slices = Divider(divide_up(stages[0].filters.groups, stages[0].block_groups));
   launch.blocks = tiles * job.slices.divisor;
   launch.warps = shape.warps;
+  if (launch.kernel >= TiledKernel::lean_halves) {
+    const bool is_large = shape.warps == 8 && launch.blocks > 6 * capacity.multiprocessors;
+    launch.kernel = is_large ? TiledKernel::crowded_halves : TiledKernel::lean_halves;
+  }
   launch.shared_bytes = int(bytes);
   return true;
 }
 
 /// The blocks of a multiprocessor share its time, and each wave of them also waits as long as one
 /// block would take alone. The factors are a least-squares fit to 9,000 launches on an H200, and
-/// the shapes that they pick run within about 5% of the best.
+/// the shapes that they pick for a network run within about 5% of the best.
 double estimate_cycles(const TiledLaunch& launch, const Capacity& capacity) {
   const TiledJob& job = launch.job;
   const SharedTile& tile = job.stages[0].input;

@@ -133,7 +133,7 @@ class TileBlock {
       finish_one_quad(stage, wanted, {{cells.x[0], cells.x[1]}, {cells.y[0] + quad}}, quad, values);
       return;
     }
-    if (Kernel != TiledKernel::lean_halves && stage.step_count > 0) {
+    if (Kernel < TiledKernel::lean_halves && stage.step_count > 0) {
       apply_steps(job_.steps + stage.first_step, stage.step_count, job_.readers, cells, quad,
                   values);
       if (stage.channels % group_channels != 0) clear_padding(values, quad, stage.channels);
@@ -198,8 +198,18 @@ class TileBlock {
                               [&](float kept, float own) { return row == i / 2 ? own : kept; });
     }
     apply_steps(job_.steps + stage.first_step, stage.step_count, job_.readers, cells, 0, values);
+    if (job_.enlarges) return store_enlarged(wanted, cells, values[0], values[1]);
     clear_padding(values, 0, stage.channels);
     writer_.write(job_.output, wanted, cells, 0, values);
+  }
+
+  __device__ void store_enlarged(const Region& wanted, const Cells<2, 1>& cells, float4 a,
+                                 float4 b) const {
+    const Region doubled{2 * wanted.left, 2 * wanted.top, 2 * wanted.width, 2 * wanted.height};
+    const int left = 2 * cells.x[0], right = 2 * cells.x[1], top = 2 * cells.y[0];
+    const float values[] = {a.x, a.y, b.x, b.y, a.z, a.w, b.z, b.w};
+    store(job_.enlarged, intersection(doubled, job_.enlarged.region),
+          Cells<4, 2>{{left, left + 1, right, right + 1}, {top, top + 1}}, 0, values);
   }
 
   /// Stores a quad of some cells of `area` as the input of the next stage.
@@ -229,18 +239,24 @@ __global__ void __launch_bounds__(Warps* warp_size, 1)
   TileBlock<Kernel>(job).run();
 }
 
-auto kernel_for(TiledKernel kernel) {
+void (*kernel_for(TiledKernel kernel))(TiledJob) {
   using enum TiledKernel;
-  return kernel == floats   ? tiled_kernel<floats>
-         : kernel == halves ? tiled_kernel<halves>
-                            : tiled_kernel<lean_halves>;
+  switch (kernel) {
+    case floats: return tiled_kernel<floats>;
+    case halves: return tiled_kernel<halves>;
+    case lean_halves: return tiled_kernel<lean_halves>;
+    case crowded_halves: return tiled_kernel<crowded_halves>;
+  }
+  return nullptr;
 }
 
 }  // namespace
 
 void allow_large_tiles(const Device& device, bool in_half) {
-  allow_all_shared_memory(device, kernel_for(in_half ? TiledKernel::halves : TiledKernel::floats));
-  if (in_half) allow_all_shared_memory(device, kernel_for(TiledKernel::lean_halves));
+  using enum TiledKernel;
+  for (const TiledKernel kernel : {floats, halves, lean_halves, crowded_halves}) {
+    if ((kernel != floats) == in_half) allow_all_shared_memory(device, kernel_for(kernel));
+  }
 }
 
 void enqueue(const Device& device, const TiledLaunch& launch) {

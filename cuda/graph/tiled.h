@@ -13,11 +13,13 @@ namespace texelnet::cuda::passes {
 constexpr int chunk_bytes = 16, patch_width = 16, patch_height = 4, group_channels = 16;
 
 /// A lean kernel lacks the code for general steps on whole patches, so it needs fewer registers.
-enum class TiledKernel { floats, halves, lean_halves };
+/// The crowded one is the same in still fewer: it spills a little, which pays only over many
+/// blocks.
+enum class TiledKernel { floats, halves, lean_halves, crowded_halves };
 
 /// The warps that a multiprocessor has registers for.
 constexpr int resident_warps(TiledKernel kernel) {
-  return kernel == TiledKernel::lean_halves ? 20 : 16;
+  return kernel == TiledKernel::crowded_halves ? 24 : kernel == TiledKernel::lean_halves ? 20 : 16;
 }
 
 /// A stage's input in shared memory: one chunk of all its cells, and then the next chunk. So the
@@ -86,6 +88,9 @@ struct TiledJob {
   int stage_count, input_count;
   graph::Border border;
   StoredPlane output;
+  /// With `enlarges`, the output is not stored, and each of its quads is 2 x 2 cells of this plane.
+  bool enlarges;
+  StoredPlane enlarged;
   int* overflowed;
 
   TiledInput inputs[max_readers];

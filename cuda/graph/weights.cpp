@@ -132,6 +132,7 @@ bool suits_tiles(const Graph& graph, const Pass& pass) {
 }
 
 std::vector<float> in_whole_groups(std::vector<float> values) {
+  if (values.size() == 1) values.resize(4, float{values[0]});
   const bool is_one_quad = values.size() <= 4;
   values.resize(round_up(values.size(), group_channels));
   for (std::size_t i = 4; is_one_quad && i < values.size(); ++i) values[i] = values[i % 4];

@@ -10,7 +10,7 @@ namespace texelnet::cuda::passes {
 
 /// The numbers of one pass in the device's memory. Biases and constants are padded to whole groups.
 /// A pass with one quad of outputs has it in all four places of its group, so that each lane of the
-/// tiled kernel can finish other cells.
+/// tiled kernel can finish other cells. A single channel fills its quad.
 struct PassWeights {
   /// For a convolution that the tiled kernel can take.
   std::optional<Filters> filters;

@@ -111,6 +111,26 @@ TEST_CASE_TEMPLATE("a U-Net with added and concatenated skips", P, CUDA_PATHS) {
   network.check(*P::open(), 131, 77);
 }
 
+TEST_CASE_TEMPLATE("an upscaler of many tiles ends in its depth-to-space", P, CUDA_PATHS) {
+  ConvolutionNetwork network(1);
+  const int features = network.add(network.pass(8, 3), {});
+  network.add(network.pass(8, 3), {network.skip(features)});
+  graph::Pass padded = network.pass(8, 1);
+  padded.width = padded.width + 3;
+  network.add(padded);
+  const int last =
+      network.add(network.pass(4, 3), {{graph::Function::add, {0.1F, 0.2F, 0.3F, 0.4F}}});
+  const graph::Graph& graph = network.graph();
+  network.add({.operation = graph::Operation::depth_to_space,
+               .channels = 1,
+               .width = graph.width(last) * 2,
+               .height = graph.height(last) * 2,
+               .inputs = {graph.whole(last)},
+               .block = 2},
+              {{graph::Function::max, {-0.2F}}, {graph::Function::min, {0.9F}}});
+  network.check(*P::open(), 151, 67);
+}
+
 TEST_CASE_TEMPLATE("layers too large for shared memory or for one launch", P, CUDA_PATHS) {
   const auto backend = P::open();
   for (const int inputs : {300, 2500}) {
