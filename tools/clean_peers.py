@@ -86,22 +86,21 @@ def run_peers(scans: list[Path], language: str, folder: Path) -> dict[str, float
 
 
 def rendered_words(pdf: Path, language: str) -> Counter[tuple[str, str]]:
-    table = pdf.with_suffix(".tsv")
-    if not table.exists() or table.stat().st_mtime < pdf.stat().st_mtime:
-        run(["pdftoppm", "-r", DPI, pdf, pdf.with_suffix("")])
-        images = sorted(pdf.parent.glob(f"{pdf.stem}-*.ppm"))
-        read_pages(images, language, pdf.with_suffix(""))
-        for image in images:
-            image.unlink()
-    return words_in(table)
+    run(["pdftoppm", "-r", DPI, pdf, pdf.with_suffix("")])
+    images = sorted(pdf.parent.glob(f"{pdf.stem}-*.ppm"))
+    read_pages(images, language, pdf.with_suffix(""))
+    for image in images:
+        image.unlink()
+    return words_in(pdf.with_suffix(".tsv"))
 
 
 def measure(pdf: Path, scans: list[Path], language: str, data: Path) -> Counter[str]:
     errors = runpy.run_path(str(data / "books/score.py"))["errors"]
-    sure = words_in(pdf.parent / "scans.tsv", SURE)
-    figures = Counter(bytes=pdf.stat().st_size, words=sure.total())
-    figures["words read"] = (sure & rendered_words(pdf, language)).total()
-    texts = subprocess.check_output(["pdftotext", pdf, "-"], text=True).split("\f")
+    figures = Counter(bytes=pdf.stat().st_size)
+    if pdf.stem == "texelnet":
+        sure = words_in(pdf.parent / "scans.tsv", SURE)
+        figures.update(words=sure.total(), read=(sure & rendered_words(pdf, language)).total())
+    texts = subprocess.check_output(["pdftotext", "-q", pdf, "-"], text=True).split("\f")
     for scan, text in zip(scans, texts, strict=False):
         if (truth := scan.with_suffix(".txt")).exists():
             wrong, characters = errors(text, truth.read_text())
@@ -124,10 +123,11 @@ def compare(name: str, arguments: argparse.Namespace) -> None:
             total.update(measure(folder / f"{tool}.pdf", scans, language, arguments.data))
             total.update(pages=len(scans), milliseconds=round(1000 * time))
     for tool, total in totals.items():
+        read = f"{total['read'] / total['words']:.1%}" if total["words"] else ""
         wrong = f"{total['wrong'] / total['characters']:.1%}" if total["characters"] else ""
         print(
             f"| {name}, {total['pages']} pages | {tool} | {total['bytes'] / 1000:,.0f} "
-            f"| {total['words read'] / total['words']:.1%} | {wrong} "
+            f"| {read} | {wrong} "
             f"| {total['milliseconds'] / 1000:.0f} |",
             flush=True,
         )

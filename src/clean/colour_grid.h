@@ -7,6 +7,7 @@ namespace texelnet::clean {
 
 /// Red, green and blue from 0 to 255, and a weight, in one SIMD register.
 using Colour = float __attribute__((vector_size(16)));
+using Integers = int __attribute__((vector_size(16)));
 
 constexpr Colour white{255, 255, 255, 1};
 
@@ -17,7 +18,6 @@ inline Colour to_colour(std::uint8_t tone) {
   return Colour{1, 1, 1, 0} * float(tone) + Colour{0, 0, 0, 1};
 }
 inline Colour to_colour(const Rgb& pixel) {
-  using Integers = int __attribute__((vector_size(16)));
   return __builtin_convertvector((Integers{pixel[0], pixel[1], pixel[2], 1}), Colour);
 }
 
@@ -36,7 +36,10 @@ inline float colour_distance(Colour a, Colour b) {
 }
 
 inline void set_colour(io::Page& page, Index y, Index x, Colour colour) {
-  const auto byte = [&](int i) { return std::uint8_t(std::clamp(colour[i] + 0.5F, 0.0F, 255.0F)); };
+  const Colour raised = colour > 0 ? colour : Colour{};
+  const Integers rounded =
+      __builtin_convertvector((raised < white ? raised : white) + 0.5F, Integers);
+  const auto byte = [&](int i) { return std::uint8_t(rounded[i]); };
   if (page.colour.empty()) {
     page.grey(y, x) = byte(0);
   } else {

@@ -1,6 +1,7 @@
 #include "clean/homography.h"
 
 #include <cmath>
+#include <cstring>
 #include <numbers>
 
 #include "clean/colour_grid.h"
@@ -16,33 +17,45 @@ Colour cubic_weights(float t) {
          Colour{0, 1, 0, 0};
 }
 
-Colour weigh_four(const Rgb* pixels, Colour weights) {
-  return weights[0] * to_colour(pixels[0]) + weights[1] * to_colour(pixels[1]) +
-         weights[2] * to_colour(pixels[2]) + weights[3] * to_colour(pixels[3]);
-}
+using Bytes = std::uint8_t __attribute__((vector_size(16)));
+using Shorts = std::int16_t __attribute__((vector_size(32)));
+using FourShorts = std::int16_t __attribute__((vector_size(8)));
 
-Colour weigh_four(const std::uint8_t* tones, Colour weights) {
-  const Colour terms =
-      weights * Colour{float(tones[0]), float(tones[1]), float(tones[2]), float(tones[3])};
-  return Colour{terms[0] + terms[1] + terms[2] + terms[3]};
-}
-
+/// The four rows are blended first, all their channels at once, with weights in 64ths.
 template <class Pixel>
 Colour interpolate(MatrixView<const Pixel> image, Point p) {
+  constexpr Index run = sizeof(Bytes) / sizeof(Pixel) + 1;  // the pixels that one load touches
   const Index left = Index(p.x + 0.5) - 2;
   const Index top = Index(p.y + 0.5) - 2;
-  const Colour across = cubic_weights(float(p.x - 1.5 - double(left)));
-  const Colour down = cubic_weights(float(p.y - 1.5 - double(top)));
-  std::array<Pixel, 16> near_edge;
-  MatrixView<const Pixel> window(near_edge.data(), 4, 4, 4);
-  if (left >= 0 && top >= 0 && left + 4 <= image.columns() && top + 4 <= image.rows()) {
-    window = image.block({left, top, 4, 4});
+  std::array<Pixel, 4 * run> near_edge;
+  MatrixView<const Pixel> window(near_edge.data(), 4, run, run);
+  if (left >= 0 && top >= 0 && left + run <= image.columns() && top + 4 <= image.rows()) {
+    window = {&image(top, left), 4, run, image.stride()};
   } else {
-    for (Index i = 0; i < 16; ++i) near_edge[i] = image.clamped(top + i / 4, left + i % 4);
+    for (Index i = 0; i < 4 * run; ++i) near_edge[i] = image.clamped(top + i / run, left + i % run);
   }
-  Colour sum{};
-  for (int row = 0; row < 4; ++row) sum += down[row] * weigh_four(&window(row, 0), across);
-  return sum;
+
+  const Colour exact = 64 * cubic_weights(float(p.y - 1.5 - double(top)));
+  const Integers down = __builtin_convertvector(exact + 8.5F, Integers) - 8;
+  Shorts blend{};
+  for (int row = 0; row < 4; ++row) {
+    Bytes bytes;
+    std::memcpy(&bytes, &window(row, 0), sizeof bytes);
+    blend += __builtin_convertvector(bytes, Shorts) * std::int16_t(down[row]);
+  }
+  const auto four_from = [&](std::size_t first) {
+    FourShorts part;
+    std::memcpy(&part, reinterpret_cast<const char*>(&blend) + 2 * first, sizeof part);
+    return __builtin_convertvector(__builtin_convertvector(part, Integers), Colour);
+  };
+  const Colour across =
+      cubic_weights(float(p.x - 1.5 - double(left))) / float(down[0] + down[1] + down[2] + down[3]);
+  if constexpr (sizeof(Pixel) == 1) {
+    const Colour terms = across * four_from(0);
+    return Colour{terms[0] + terms[1] + terms[2] + terms[3]};
+  }
+  return across[0] * four_from(0) + across[1] * four_from(3) + across[2] * four_from(6) +
+         across[3] * four_from(9);
 }
 
 Colour edge_colour(const io::Page& scan) {

@@ -1,8 +1,12 @@
 #pragma once
 
-#include "core/matrix.h"
+#include "clean/homography.h"
 
 namespace texelnet::clean {
+
+inline Point centre_of(const Rect& box) {
+  return {double(2 * box.x + box.width) / 2, double(2 * box.y + box.height) / 2};
+}
 
 /// The boxes of a mask's connected components.
 std::vector<Rect> find_marks(GreyView mask);

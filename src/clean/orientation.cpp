@@ -26,10 +26,6 @@ constexpr Index least_legible = 12, least_lead = 3;
 
 constexpr double least_script_confidence = 5;
 
-Point centre_of(const Rect& box) {
-  return {double(2 * box.x + box.width) / 2, double(2 * box.y + box.height) / 2};
-}
-
 /// The middle of the densest circle of letters, which are then taken out.
 Point take_densest(std::vector<Rect>& letters, double radius) {
   const auto is_near = [&](Point centre) {

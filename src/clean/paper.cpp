@@ -69,15 +69,20 @@ GreyImage rough_mask(const io::Page& scan) {
   const ColourGrid paper = estimate_paper(scan);
   GreyImage mask(scan.grey.rows(), scan.grey.columns());
   std::vector<Colour> row(mask.columns());
+  std::vector<float> ground(row.size());
   std::vector<float> depths;
   for (Index y = 0; y < mask.rows(); ++y) {
-    enlarged_row(paper, y, mask.rows(), row);
-    for (Index x = 0; x < mask.columns(); ++x) {
-      const float ground = luma_of(row[x]);
-      const float depth = 255 * (ground - float(scan.grey(y, x))) / std::max(ground, 80.0F);
-      mask(y, x) = std::uint8_t(std::max(depth, 0.0F));
-      if (y % 8 == 0 && depth > least_depth) depths.push_back(depth);
+    const bool is_sampled = y % 8 == 0;  // The paper changes slowly.
+    if (is_sampled) {
+      enlarged_row(paper, y, mask.rows(), row);
+      std::ranges::transform(row, ground.begin(), luma_of);
     }
+    std::ranges::transform(scan.grey.row(y), ground, &mask(y, 0), [](float tone, float light) {
+      return std::uint8_t(std::max(int(255 * (light - tone) / std::max(light, 80.0F)), 0));
+    });
+    if (is_sampled)
+      std::ranges::copy_if(mask.row(y), std::back_inserter(depths),
+                           [](int depth) { return depth > least_depth; });
   }
   const int threshold = std::max(int(0.55F * quantile(depths, 0.8)), least_depth);
   for (std::uint8_t& depth : mask.values()) depth = depth > threshold ? 0 : 255;

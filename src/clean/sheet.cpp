@@ -245,16 +245,18 @@ bool is_square_to_the_frame(const Quad& corners) {
   return true;
 }
 
+/// Of a desk's grain, little is as large as the sheet's letters, and little of that lies in rows.
 bool has_writing_outside(const Quad& corners, std::span<const Rect> letters) {
-  constexpr Index most_strays = 8;
-  const double least_size = 0.6 * letter_size(letters);  // The grain of a desk is smaller.
-  std::vector<Rect> writing = letters_in_rows({letters.begin(), letters.end()});
-  std::erase_if(writing, [&](const Rect& box) {
+  std::vector<Rect> inside;
+  std::vector<Rect> outside;
+  for (const Rect& box : letters)
+    (contains(corners, centre_of(box)) ? inside : outside).push_back(box);
+  const Index most_strays = 8 + std::ssize(outside) / 25;
+  const double least_size = 0.6 * letter_size(inside);
+  std::erase_if(outside, [&](const Rect& box) {
     return double(std::max(box.width, box.height)) < least_size;
   });
-  return std::ranges::count_if(writing, [&](const Rect& box) {
-           return !contains(corners, 0.5 * (corners_of(box)[0] + corners_of(box)[2]));
-         }) > most_strays;
+  return std::ssize(letters_in_rows(std::move(outside))) > most_strays;
 }
 
 }  // namespace

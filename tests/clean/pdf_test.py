@@ -29,6 +29,7 @@ LINES = [
 ]
 WORDS = " ".join(LINES).split()
 QUICK = ["--no-ocr", "--no-turn"]
+COARSE = 20  # Poppler draws a rotated image a pixel or two from its place.
 FILL = "q 192 0 0 72 0 0 cm /I Do Q "
 
 
@@ -94,10 +95,10 @@ def pdf(pages, images, page_keys="", root_keys=""):
     return file + f"{table}{trailer}\nstartxref\n{len(file)}\n%%EOF\n".encode()
 
 
-def difference(first, second):
+def difference(first, second, cells=200):
     """The mean, in tones, between two images that are blurred a little."""
     first, second = (
-        np.array(image.convert("RGB").resize((200, 200), Image.Resampling.BOX), float)
+        np.array(image.convert("RGB").resize((cells, cells), Image.Resampling.BOX), float)
         for image in (first, second)
     )
     return np.abs(first - second).mean()
@@ -130,12 +131,12 @@ class PdfCase(unittest.TestCase):
     def document(self, name="out.pdf"):
         return pypdfium2.PdfDocument((self.folder / name).read_bytes())
 
-    def drawn(self, page=0, name="out.pdf"):
+    def drawn(self, page=0, name="out.pdf", cells=200):
         """As pdfium draws it, which poppler must agree with."""
         ours = self.document(name)[page].render(scale=300 / 72).to_pil()
         self.tool("pdftoppm", "-r", "300", "-f", str(page + 1), "-singlefile", name, "poppler")
         with Image.open(self.folder / "poppler.ppm") as theirs:
-            self.assertLess(difference(ours, theirs), 4)
+            self.assertLess(difference(ours, theirs, cells), 4)
         return ours
 
     def words(self):
@@ -278,7 +279,7 @@ class CleanTest(PdfCase):
         result = self.convert("clean", pdf([FILL], {"I": image_object(skewed, jpeg)}), *QUICK)
         self.assertEqual(result["page_results"][0]["result"], "kept")
         self.assertIn(jpeg, (self.folder / "out.pdf").read_bytes())
-        self.drawn().save(self.folder / "again.png")
+        self.drawn(cells=COARSE).save(self.folder / "again.png")
         again = self.run_program("clean", "again.png", "-o", "again.pdf", *QUICK)
         self.assertAlmostEqual(again["page_results"][0]["skew"], 0, delta=0.2)
 
@@ -291,7 +292,9 @@ class CleanTest(PdfCase):
         self.tool("pdfimages", "-png", "out.pdf", "image")
         with Image.open(self.folder / "image-000.png") as stored:
             np.testing.assert_array_equal(stored.convert("L"), bits)
-        self.assertLess(difference(self.drawn().convert("L"), bits.rotate(-3, fillcolor=255)), 4)
+        self.assertLess(
+            difference(self.drawn(cells=COARSE), bits.rotate(-3, fillcolor=255), COARSE), 4
+        )
 
     def test_the_other_modes_give_white_paper(self):
         self.scan.save(self.folder / "scan.png")

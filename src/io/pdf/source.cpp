@@ -170,6 +170,8 @@ Source::Source(Path path) : path_(std::move(path)), file_(std::make_unique<File>
       extras_.emplace_back("bookmarks");
     if (entry(entry(document.getTrailer(), "/Info"), "/Title").isString())
       extras_.emplace_back("title");
+    // This flag says that any change but an appended one would break a signature.
+    is_signed_ = number_or(entry(entry(document.getRoot(), "/AcroForm"), "/SigFlags"), 0) >= 2;
     for (QPDFFormFieldObjectHelper& field : QPDFAcroFormDocumentHelper(document).getFormFields())
       is_signed_ |= field.getFieldType() == "/Sig" && !field.getValue().isNull();
     document.getWarnings();  // They would only pile up.
