@@ -6,8 +6,7 @@ layout(location = 0) out vec4 targets[RESULTS];
 
 void main() {
   derive_sizes();
-  first_sheet = draw_sheet;
-  cells[0] = ORIGIN + ivec2(gl_FragCoord.xy) - ivec2(0, draw_sheet / LAYERS * SIZE.y);
+  own_block(draw_sheet, ORIGIN + ivec2(gl_FragCoord.xy) - ivec2(0, draw_sheet / LAYERS * SIZE.y));
   run_kernel();
   EACH_RESULT(targets[s] = results[s];)
 }

@@ -48,7 +48,7 @@ void TextureGraph::add_tiles(glm::ivec2 size, const Rect& part) {
   const graph::Graph& graph = engine_->graph();
   graph::Plan plan = graph::make_plan(graph, size.x, size.y, {graph.output(), part});
   if (plan.bytes(graph) <= engine_->limits().bytes) return tiles_.push_back(std::move(plan));
-  if (std::max(part.width, part.height) < 32)
+  if (std::max(part.width, part.height) < 8)
     throw Error("the network needs more of the device's memory than it has, even in tiles");
   const Index left = part.width > part.height ? part.width / 2 : 0;
   const Index top = part.width > part.height ? 0 : part.height / 2;

@@ -32,7 +32,12 @@ double relative_error(mlp::Backend& backend, const graph::Graph& graph,
 }  // namespace
 
 TEST_CASE_TEMPLATE("random graphs agree with the reference in shaders", P, GL_PATHS) {
-  test::check_random_graphs(*P::open(), 3);
+  const auto backend = P::open();
+  for (const int seed : {1, 2, 3}) {  // Between them, these have every operation.
+    CAPTURE(seed);
+    const graph::Graph graph = test::random_graph(seed);
+    test::check_graph(*backend, graph, test::make_image(graph.channels(0), 37 + seed, 29, seed));
+  }
 }
 
 TEST_CASE_TEMPLATE("a chain of convolutions with a skip is right, whole and in tiles", P,
@@ -135,7 +140,7 @@ TEST_CASE_TEMPLATE("a graph's draws are bounded, and nothing is read back betwee
   const Substitute copies(glad_glCopyNamedBufferSubData, [](auto...) { ++reads; });
   engine->run();
   CHECK_EQ(reads, 0);
-  CHECK_GE(draws, 40);
+  CHECK_GE(draws, 2 * divide_up(thin.width, 256));  // The least is one work group of each pass.
 }
 
 TEST_CASE_TEMPLATE("bytes in any layout go through a graph's shaders", P, test::GlFragment,
