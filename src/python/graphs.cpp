@@ -1,3 +1,5 @@
+#include <nanobind/stl/filesystem.h>
+
 #include "arrays.h"
 #include "io/cloud/clouds.h"
 #include "io/model/gng_file.h"
@@ -100,6 +102,7 @@ void bind_graphs(nb::module_& module) {
            [](const Model& model) {
              return to_numpy(model.normalisation.restore(model.graph.nodes.values));
            })
+      .def("write", [](const Model& model, const io::Path& path) { io::write_graph(path, model); })
       .def("edges", edges)
       .def("components", [](const Model& model) { return to_numpy(gng::components(model.graph)); });
 }

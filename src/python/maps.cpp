@@ -52,6 +52,7 @@ nb::tuple train_map(const nb::dict& values, nb::handle array,
     return BestUnits(map.grid, matches);
   });
   map.inputs.names = columns;
+  parameters.number("n_clusters", map.clusters, 1, map.grid.units());
   return nb::make_tuple(std::move(map), backend_name, placing.to_python());
 }
 
@@ -65,10 +66,10 @@ nb::tuple place(const som::Map& map, const nb::dict& values, nb::handle array, n
       .to_python();
 }
 
-nb::object clusters(const som::Map& map, const nb::dict& values) {
-  Index count = 0;
-  Parameters(values).number("n_clusters", count, 1, map.grid.units());
-  return to_numpy(without_gil([&] { return som::cluster_units(map.grid, map.units, count); }));
+nb::object clusters(const som::Map& map) {
+  if (map.clusters == 0) return nb::none();
+  return to_numpy(
+      without_gil([&] { return som::cluster_units(map.grid, map.units, map.clusters); }));
 }
 
 }  // namespace
@@ -84,6 +85,7 @@ void bind_maps(nb::module_& module) {
       .def_prop_ro("width", [](const Map& map) { return map.preparation.columns; })
       .def_prop_ro("size",
                    [](const Map& map) { return nb::make_tuple(map.grid.width, map.grid.height); })
+      .def_ro("cluster_count", &Map::clusters)
       .def_prop_ro("hexagonal", [](const Map& map) { return map.grid.hexagonal; })
       .def_prop_ro("toroid", [](const Map& map) { return map.grid.toroid; })
       .def_prop_ro("cosine", [](const Map& map) { return map.preparation.unit_length; })

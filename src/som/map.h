@@ -15,6 +15,7 @@ struct Map {
   data::Inputs inputs;
   std::vector<Index> hits;          ///< the training rows that each unit won
   std::vector<std::string> labels;  ///< each unit's commonest label, if the rows had any
+  Index clusters = 0;               ///< that an estimator joins the units into; 0 for none
 
   bool operator==(const Map&) const = default;
 };

@@ -62,6 +62,8 @@ som::Map decode_map(std::string_view bytes) {
   map.labels = decode_names(file, "labels", map.grid.units());
   map.hits = parsed<std::vector<Index>>(file, "hits");
   if (std::ssize(map.hits) != map.grid.units()) throw Error("the metadata's \"hits\" is damaged");
+  if (file.metadata.contains("clusters")) map.clusters = parsed<Index>(file, "clusters");
+  if (map.clusters < 0) throw Error("the metadata's \"clusters\" is damaged");
   return map;
 }
 
@@ -101,6 +103,7 @@ std::string encode_map(const som::Map& map) {
   set_json(file, "toroid", map.grid.toroid);
   set_json(file, "hits", map.hits);
   encode_names(file, "labels", map.labels);
+  if (map.clusters > 0) set_json(file, "clusters", map.clusters);
   return encode_safetensors(file);
 }
 

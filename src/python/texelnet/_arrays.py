@@ -58,7 +58,9 @@ def lent(array: Array) -> Array:
 
 
 def to_host(array: Array) -> Array:
-    """A tensor or a GPU's array as NumPy's; anything else as it is."""
+    """A tensor or a GPU's array as NumPy's; anything else as it is. Masked values become NaN."""
+    if np.ma.is_masked(array) and array.dtype.kind in "biuf":
+        return array.astype(np.float64).filled(np.nan)
     if torch := _torch_of(array):
         return (array.float() if array.dtype == torch.bfloat16 else array).numpy(force=True)
     return _cupy().asnumpy(array) if on_gpu(array) else array

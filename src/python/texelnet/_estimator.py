@@ -118,10 +118,12 @@ def _canonical(matrix: Any) -> Any:
 
 
 def classes_named(names: list[str]) -> NDArray[Any]:
-    """Numbers, if all the names in a file are."""
+    """Numbers, if all the names in a file are numbers as we write them. "007" is a word."""
     for kind in (int, float):
         try:
-            return np.array([kind(name) for name in names])
+            values = [kind(name) for name in names]
         except ValueError:
             continue
+        if [str(value).removesuffix(".0") for value in values] == names:
+            return np.array(values)
     return np.array(names)

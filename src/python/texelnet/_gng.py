@@ -1,8 +1,12 @@
+import os
+import warnings
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClusterMixin
+from sklearn.utils.validation import check_is_fitted
 
 from . import _core
 from ._arrays import Array, moved_beside
@@ -10,6 +14,7 @@ from ._estimator import Estimator
 from ._settings import Settings
 
 _SETTINGS = Settings(_core.Graph.settings())
+_GRAPH_FORMATS = (".ply", ".graphml")
 
 
 @_SETTINGS.document
@@ -86,6 +91,19 @@ class GNG(ClusterMixin, Estimator):
     def score(self, X: Array, y: object = None) -> float:
         """The RMS distance to the nearest node, negated."""
         return -self._nearest(X)[1]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model as the program does. `texelnet.load` opens it again."""
+        if Path(path).suffix.lower() in _GRAPH_FORMATS:
+            warnings.warn("save writes a model; export_graph writes PLY or GraphML", stacklevel=2)
+        super().save(path)
+
+    def export_graph(self, path: str | os.PathLike[str]) -> None:
+        """Write the nodes and edges as .ply or .graphml, for other programs."""
+        check_is_fitted(self)
+        if Path(path).suffix.lower() not in _GRAPH_FORMATS:
+            raise ValueError(f"{path}: the name must end in .ply or .graphml")
+        self._model.write(path)
 
     @property
     def nodes_(self) -> NDArray[np.float64]:

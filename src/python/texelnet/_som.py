@@ -19,7 +19,8 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
     """A self-organising map, trained as by `texelnet som train`.
 
     `predict` gives each row's best-matching unit, numbered row by row, and `transform` that unit's row and
-    column. NaN is a missing cell; a row with no other gets -1. Sparse matrices stay sparse.
+    column. NaN and masked values are missing cells; a row with no other gets -1.
+    Sparse matrices stay sparse.
 
     Parameters
     ----------
@@ -93,7 +94,7 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
                 settings, rows, self._columns(), progress
             )
         units, self.quantization_error_, self.topographic_error_ = placing
-        self._clusters = None if self.n_clusters is None else model.clusters(settings)
+        self._clusters = model.clusters()
         self._model = model
         self.labels_ = self._labels(units)
         return units
@@ -165,7 +166,8 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
             grid="hexagonal" if model.hexagonal else "rectangular",
             topology="toroid" if model.toroid else "planar",
             distance="cosine" if model.cosine else "euclidean",
+            n_clusters=model.cluster_count or None,
         )
         self._adopt(model)
-        self._clusters = None
+        self._clusters = model.clusters()
         return self
