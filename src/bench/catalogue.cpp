@@ -16,9 +16,11 @@
 #include "io/file/bundled.h"
 #include "io/file/outputs.h"
 #include "io/image/image.h"
-#include "io/model/model_file.h"
+#include "io/model/foreign_models.h"
 #include "io/table/samples.h"
+#include "jobs/graph_job.h"
 #include "jobs/settings.h"
+#include "mlp/picture_graph.h"
 
 namespace texelnet::bench {
 namespace {
@@ -45,13 +47,32 @@ std::vector<Index> parse_shape(std::string_view text, std::size_t fewest) {
 }
 
 Report measure_extract(const Request& request) {
-  return bench_extract(io::read_image_model(request.model), read_page(request), request.options);
+  const GreyImage page = read_page(request);
+  io::AnyModel model = io::read_any_model(request.model);
+  auto* graph = std::get_if<mlp::GraphModel>(&model);
+  if (graph == nullptr)
+    return bench_extract(io::read_image_model(request.model), page, request.options);
+  graph->graph = mlp::any_size_graph(graph->graph);
+  return bench_graph(*graph, page.columns(), page.rows(), request.options);
+}
+
+Report measure_network(const Request& request) {
+  const io::AnyModel model =
+      io::import_any_model(request.network.file, request.network.activations);
+  if (const auto* layers = std::get_if<io::MlpModel>(&model)) {
+    if (!request.size.empty()) throw UsageError("--size is for image networks; use --rows");
+    return bench_layers(layers->network, request.rows, request.options);
+  }
+  const auto& graph = std::get<mlp::GraphModel>(model);
+  const auto [width, height] = request.size.empty() ? jobs::typical_sides(graph, request.rows)
+                                                    : jobs::parse_sides(request.size);
+  return bench_graph(graph, width, height, request.options);
 }
 
 Report measure_book(const Request& request) {
   const std::string file =
       request.page.empty() ? std::string(io::bundled_page()) : io::read_file(request.page);
-  return bench_book(io::read_image_model(request.model), file, request.pages, request.options);
+  return bench_book(extract::read_page_model(request.model), file, request.pages, request.options);
 }
 
 Report measure_mlp(const Request& request) {
@@ -174,6 +195,16 @@ void declare_mlp(SettingList& list, Request& request) {
   declare_seed_and_only(list, request);
 }
 
+void declare_network(SettingList& list, Request& request) {
+  request.size.clear();
+  request.network.declare(list);
+  list.option("--size", request.size,
+              "The size of an image network's input (its own, or 1920x1080)");
+  list.option("--rows", request.rows, "The number of rows for a table network").between(1, 1e8);
+  backends::declare(list, request.options.passes);
+  declare_seed_and_only(list, request);
+}
+
 void declare_gas(SettingList& list, Request& request) {
   list.option("--cloud", request.data, "The cloud for single graphs (a generated surface)");
   list.option("--shape", request.shape, "The image that the streams learn (a ring)");
@@ -231,7 +262,8 @@ void Benchmark::declare(SettingList& list, Request& request) const {
 
 Report Benchmark::run(const Request& request) const {
   if (!request.plot.empty()) render::picture_format(request.plot);
-  io::check_outputs({request.page, request.data}, {request.csv, request.plot});
+  io::check_outputs({request.page, request.data, request.network.file},
+                    {request.csv, request.plot});
   Report report = measure(request);
   if (report.is_empty()) throw Error("nothing was timed: no path that was asked for runs here");
   if (!request.csv.empty()) io::write_file(request.csv, report.csv());
@@ -251,6 +283,7 @@ std::span<const Benchmark> benchmarks() {
       {"extract", "Time one page on every back end", declare_extract, measure_extract},
       {"book", "Time many pages, from files to files", declare_book, measure_book},
       {"mlp", "Time a table on every back end", declare_mlp, measure_mlp},
+      {"network", "Time your own network on every back end", declare_network, measure_network},
       {"gng", "Time neural gas: one graph, many streams, tracking and batch mode", declare_gas,
        measure_gas},
       {"kohonen", "Set our figures beside those of the Kohonen paper", declare_kohonen,

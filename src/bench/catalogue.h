@@ -3,6 +3,7 @@
 #include "bench/gng_bench.h"
 #include "bench/view_bench.h"
 #include "core/settings.h"
+#include "jobs/network_run.h"
 
 namespace texelnet::bench {
 
@@ -15,6 +16,7 @@ struct Request {
   std::vector<std::string> shapes;
   std::vector<Index> widths;
   Index rows = 1'000'000, epochs = 10, pages = 500;
+  jobs::ModelSettings network;
   GasSizes gas;
   ViewSizes view;
 };

@@ -112,8 +112,9 @@ class Experiments {
                      {"path", path}};
             if (report_.check(row, young_error, 1e-5) && report_.check(row, error, 0))
               time_streams(*backend->make_gas(rule, search, count), grown, points, row);
-            if (nodes == 20'000 && count == 1) row["paper"] = backend->name() == "cuda" ? 17 : 2.8;
-            if (count == 16 && backend->name() == "cuda") row["paper"] = 3;
+            const bool on_host = backends::capabilities(backend->name()).on_host;
+            if (nodes == 20'000 && count == 1) row["paper"] = on_host ? 2.8 : 17;
+            if (count == 16 && !on_host) row["paper"] = 3;
             report_.add_row(row);
           }
         }

@@ -26,7 +26,7 @@ void time_scene(viewer::Viewer& viewer, const Processor& backend, const std::str
                 double alone, const MakeScene& make_scene, Report& report) {
   std::optional<ColourImage> uploaded;
   for (const bool through_host : {true, false}) {
-    if (!through_host && backend.name() != "cuda") break;
+    if (!through_host && !backends::capabilities(backend.name()).device_memory) break;
     const auto sharing = backends::make_sharing(backend, through_host);
     const auto scene = make_scene(*sharing);
     scene->advance(0);
@@ -83,7 +83,8 @@ void time_map(viewer::Viewer& viewer, som::Backend& backend, const ViewSizes& si
       som::pca_start(data::HostRows(rows), grid),
       {.grid = grid,
        .radius = {som::default_radius(grid), 1},
-       .epochs = backend.name() == "cuda" ? sizes.epochs : divide_up(sizes.epochs, 100)}};
+       .epochs = backends::capabilities(backend.name()).on_host ? divide_up(sizes.epochs, 100)
+                                                                : sizes.epochs}};
   const auto trainer = backend.make_trainer(task);
   const double alone = backend.time([&] { trainer->step(task.steps()); });
   const data::Preparation none;

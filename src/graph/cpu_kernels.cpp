@@ -23,6 +23,11 @@ HWY_INLINE Vector splat(float value) { return hn::Set(floats, value); }
 HWY_INLINE Vector load(const float& first) { return hn::LoadU(floats, &first); }
 HWY_INLINE void store(Vector value, float& first) { hn::StoreU(value, floats, &first); }
 
+/// A chunk has too many lines for the processor to foresee the next one, which may be in memory.
+HWY_INLINE void prefetch_next_chunk(const float& value) {
+  __builtin_prefetch(&value + chunk_cells, 0, 2);
+}
+
 /// Stores `value(channel, cell)` for each vector of the result.
 template <class Value>
 HWY_INLINE void generate(const Lines result, const Value value) {
@@ -56,9 +61,18 @@ HWY_INLINE void multiply_block(const Product& product, const Lines result, Index
     }
     weights += packed_channels;
   }
+  const Lines difference = product.difference;
+  const Vector floor = splat(product.rectifies ? 0 : -INFINITY);
   HWY_UNROLL(8) for (int c = 0; c < Channels; ++c) {
     HWY_UNROLL(3) for (int v = 0; v < Vectors; ++v) {
-      store(sums[c][v], result(first + c, cell + v * lanes));
+      float& place = result(first + c, cell + v * lanes);
+      if (difference.data() == nullptr) {
+        store(hn::Max(floor, sums[c][v]), place);
+      } else {
+        const Vector before = load(place);
+        store(before + sums[c][v], place);
+        store(before - sums[c][v], difference(first + c, cell + v * lanes));
+      }
     }
   }
 }
@@ -88,6 +102,8 @@ void winograd_input(const std::array<ConstLines, 4>& rows, Lines result, Index d
   const auto [d0, d1, d2, d3] = rows;
   for (Index c = 0; c < result.rows(); ++c) {
     for (Index i = 0; i < result.columns(); i += lanes) {
+      prefetch_next_chunk(d2(c, i));
+      prefetch_next_chunk(d3(c, i));
       const Vector upper = load(d1(c, i));
       const Vector lower = load(d2(c, i));
       store(upper + lower, result(c, i));
@@ -98,17 +114,11 @@ void winograd_input(const std::array<ConstLines, 4>& rows, Lines result, Index d
   }
 }
 
-void butterfly(Lines first, Lines second) {
-  generate(first, [=](Index c, Index i) HWY_ATTR {
-    const Vector a = load(first(c, i));
-    const Vector b = load(second(c, i));
-    store(a - b, second(c, i));
-    return a + b;
-  });
-}
-
 void copy(ConstLines from, Lines result) {
-  generate(result, [=](Index c, Index i) HWY_ATTR { return load(from(c, i)); });
+  generate(result, [=](Index c, Index i) HWY_ATTR {
+    prefetch_next_chunk(from(c, i));
+    return load(from(c, i));
+  });
 }
 
 /// Cells that lie within two vectors, as for borders, upsampling and a stride of 2, are shuffled.
@@ -126,6 +136,8 @@ void gather(ConstLines from, const int* cells, float outside, Lines result) {
     const auto order = hn::IndicesFromVec(floats, offsets & hn::Set(integers, lanes - 1));
     for (Index c = 0; c < result.rows(); ++c) {
       const float* line = &from(c, first);
+      prefetch_next_chunk(line[lanes]);
+      prefetch_next_chunk(line[2 * lanes]);
       const Vector found = near ? hn::IfThenElse(in_first, hn::TableLookupLanes(load(*line), order),
                                                  hn::TableLookupLanes(load(line[lanes]), order))
                                 : hn::GatherIndex(floats, line, offsets);
@@ -252,8 +264,8 @@ void softmax(Lines values, bool logarithm) {
 }
 
 const Kernels* kernel_table() {
-  static constexpr Kernels table{multiply, winograd_input, butterfly, copy,   gather,
-                                 blend,    filter,         apply,     softmax};
+  static constexpr Kernels table{multiply, winograd_input, copy,  gather,
+                                 blend,    filter,         apply, softmax};
   return &table;
 }
 

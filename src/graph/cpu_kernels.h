@@ -30,6 +30,9 @@ struct Product {
   const float* biases;   ///< null adds to what the result holds
   const float* values;
   std::span<const Index> offsets;
+  bool rectifies = false;  ///< whether a ReLU follows
+  /// If set, the sums are added to the result, and subtracted from it into these lines.
+  Lines difference;
 };
 
 struct Kernels {
@@ -38,9 +41,6 @@ struct Kernels {
   /// Winograd's F(2, 3) down the columns. Four rows d become d1 + d2, d2 − d1, d0 − d2 and d3 − d1,
   /// which lie `distance` floats apart.
   void (*winograd_input)(const std::array<ConstLines, 4>& rows, Lines result, Index distance);
-
-  /// Replaces two rows by their sum and their difference.
-  void (*butterfly)(Lines first, Lines second);
 
   void (*copy)(ConstLines from, Lines result);
 

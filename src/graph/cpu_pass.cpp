@@ -82,6 +82,8 @@ PackedPass::PackedPass(const Graph& graph, const Pass& original)
       depth(graph.input_channels(pass)),
       winograd(pass.operation == Operation::convolution && pass.y.taps == 3 && pass.y.stride == 1 &&
                pass.y.dilation == 1 && depth * pass.x.taps >= least_winograd_terms),
+      rectifies(pass.operation == Operation::convolution && !pass.steps.empty() &&
+                pass.steps[0].function == Function::relu),
       groups(group_taps(pass.x)),
       zeros(pass.channels) {
   if (pass.operation == Operation::convolution) pack_convolution(*this);
@@ -169,8 +171,9 @@ void PassRunner::convolve(Index y, Index cell, Lines result) {
       line += input.channels();
     }
   }
-  kernels_.multiply({packed_.weights.data(), pass_.biases.data(), scratch_, packed_.offsets},
-                    result);
+  kernels_.multiply(
+      {packed_.weights.data(), pass_.biases.data(), scratch_, packed_.offsets, packed_.rectifies},
+      result);
 }
 
 /// The scratch memory holds the four transformed rows, room to read the four rows of the input, and
@@ -191,17 +194,18 @@ void PassRunner::convolve_pair(Index y, Index cell) {
                             scratch(line, input.channels(), count), lines * line_cells);
     line += input.channels();
   }
-  const auto multiply = [&](Index product, const float* biases, Lines result) {
-    kernels_.multiply({packed_.weights.data() + product * std::ssize(packed_.weights) / 4, biases,
-                       scratch_ + product * lines * line_cells, packed_.offsets},
+  const auto multiply = [&](Index number, const float* biases, Lines result,
+                            Lines difference = {}) {
+    kernels_.multiply({packed_.weights.data() + number * std::ssize(packed_.weights) / 4, biases,
+                       scratch_ + number * lines * line_cells, packed_.offsets,
+                       number >= 2 && packed_.rectifies, difference},
                       result);
   };
   const Lines unused = scratch(8 * lines, pass_.channels, cells);
   const Lines upper = has_upper ? output(top, cell) : unused;
   const Lines lower = has_lower ? output(top + 1, cell) : unused;
   multiply(0, pass_.biases.data(), upper);
-  multiply(1, packed_.zeros.data(), lower);
-  kernels_.butterfly(upper, lower);
+  multiply(1, packed_.zeros.data(), upper, lower);
   if (has_upper) multiply(2, nullptr, upper);
   if (has_lower) multiply(3, nullptr, lower);
 }
@@ -262,7 +266,7 @@ void PassRunner::depth_to_space(Index y, Index cell, Lines result) {
 }
 
 void PassRunner::apply_steps(Index y, Index cell, Lines result) {
-  for (Index i = 0; const Step& step : pass_.steps) {
+  for (Index i = 0; const Step& step : std::span(pass_.steps).subspan(packed_.rectifies ? 1 : 0)) {
     ConstLines operand(step.constants.data(), result.rows(), 1, 1);
     if (step.input) {
       Reader& reader = operands_[i++];

@@ -23,8 +23,9 @@ struct PackedPass {
   Index scratch_size() const;
 
   const Pass& pass;
-  Index depth;    ///< the channels of its inputs
-  bool winograd;  ///< whether two rows take four products with a row of weights, in place of six
+  Index depth;     ///< the channels of its inputs
+  bool winograd;   ///< whether two rows take four products with a row of weights, in place of six
+  bool rectifies;  ///< whether its first step is a ReLU that the product applies
   std::vector<TapGroup> groups;
   std::vector<float> weights, zeros;
   std::vector<Index> offsets;  ///< of a convolution's `Product`

@@ -60,7 +60,7 @@ std::vector<som::Match> Table::search(const data::Preparation& preparation,
   set.apply(preparation);
   som::Backend& chosen = backend(backend_name, backends::Job::search(set.own(), units.rows()));
   const MatrixView<const float> dense = set.own().dense();
-  if (chosen.name() == "cuda" || dense.empty())
+  if (!backends::capabilities(chosen.name()).on_host || dense.empty())
     return chosen.search_own(set, units, som::euclidean);
 
   const Index piece = std::max<Index>((Index{1} << 33) * cpu_threads() / units.size(), 1024);

@@ -7,6 +7,9 @@
 #include "io/model/safetensors.h"
 
 namespace texelnet::python {
+
+void bind_image_networks(nb::module_& module);
+
 namespace {
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -40,6 +43,7 @@ void bind(nb::module_& module) {
   });
   bind_pages(module);
   bind_networks(module);
+  bind_image_networks(module);
   bind_maps(module);
   bind_classifiers(module);
   bind_graphs(module);

@@ -79,7 +79,7 @@ Session::Session(const ViewSettings& settings, const std::vector<std::string>& i
       options_(checked_options(settings, inputs, default_output)),
       reporter_(reporter),
       viewer_(window_size(settings), settings.is_windowed(),
-              backend == "auto" || backend == "cuda") {}
+              backends::capabilities(backend).device_memory) {}
 
 void Session::opened(const Processor& backend, const gl::Sharing& sharing) {
   result_.backend = backend;

@@ -1,6 +1,6 @@
 #include "io/table/npy.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 
@@ -38,6 +38,27 @@ std::vector<Index> parse_shape(std::string_view text) {
   return shape;
 }
 
+/// Its 128 bytes align the data as the format asks.
+std::string npy_header(const std::vector<Index>& shape) {
+  return fmt::format("{}{:c}{:c}{:c}{:c}{:<117}\n", magic, 1, 0, 118, 0,
+                     fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}{}), }}",
+                                 fmt::join(shape, ", "), shape.size() == 1 ? "," : ""));
+}
+
+std::vector<float> from_fortran_order(const NpyArray& array) {
+  std::vector<float> values(array.values.size());
+  for (Index i = 0; i < std::ssize(values); ++i) {
+    Index rest = i;
+    Index place = 0;
+    for (const Index length : array.shape) {
+      place = place * length + rest % length;
+      rest /= length;
+    }
+    values[place] = array.values[i];
+  }
+  return values;
+}
+
 }  // namespace
 
 bool looks_like_npy(std::string_view bytes) { return bytes.starts_with(magic); }
@@ -66,13 +87,29 @@ data::Table decode_npy(std::string bytes) {
 }
 
 std::string encode_npy(const Matrix<float>& values) {
-  // A header of 118 bytes puts the data at byte 128, aligned as the format asks.
-  std::string bytes =
-      fmt::format("{}{:c}{:c}{:c}{:c}{:<117}\n", magic, 1, 0, 118, 0,
-                  fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}",
-                              values.rows(), values.columns()));
-  bytes += bytes_of(values.values());
-  return bytes;
+  return npy_header({values.rows(), values.columns()}).append(bytes_of(values.values()));
+}
+
+NpyArray read_npy(const Path& path) {
+  std::string bytes = read_unzipped(path);
+  return with_file_context(path, [&] {
+    const ArrayLayout layout = npy_layout(bytes);
+    const std::span numbers = std::span(bytes).subspan(layout.start);
+    if (array_bytes(layout.shape, *layout.type) != std::ssize(numbers))
+      throw Error("the file is cut off, or its shape is damaged");
+    if (layout.big_endian) swap_bytes(numbers, *layout.type);
+    NpyArray array{layout.shape, std::vector<float>(numbers.size() / layout.type->bytes)};
+    layout.type->to_floats(numbers.data(), array.values);
+    if (layout.by_columns) array.values = from_fortran_order(array);
+    return array;
+  });
+}
+
+void write_npy(const Path& path, const NpyArray& array) {
+  const PendingFile file(path);
+  file.append(npy_header(array.shape));
+  file.append(bytes_of(array.values));
+  file.commit();
 }
 
 }  // namespace texelnet::io

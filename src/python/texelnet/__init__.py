@@ -7,6 +7,7 @@ from . import _core
 from ._gng import GNG
 from ._kohonen import KohonenClassifier
 from ._mlp import MLP
+from ._network import Network
 from ._pages import PageResult, PageWarning, clean, extract, extract_files, process_page
 from ._som import SOM
 
@@ -15,6 +16,7 @@ __all__ = [
     "MLP",
     "SOM",
     "KohonenClassifier",
+    "Network",
     "PageResult",
     "PageWarning",
     "clean",
@@ -30,6 +32,7 @@ for _public in (
     MLP,
     SOM,
     KohonenClassifier,
+    Network,
     PageResult,
     clean,
     extract,
@@ -44,6 +47,8 @@ def load(path: str | os.PathLike[str]) -> MLP | SOM | KohonenClassifier | GNG:
     file = Path(path).read_bytes()
     try:
         match _core.kind_of(file):
+            case "mlp" if _core.GraphNetwork.is_one(file):
+                raise ValueError("it holds a graph of passes; open it with texelnet.Network")
             case "mlp":
                 return MLP._from_file(file)
             case "som":
