@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include "clean/geometry.h"
@@ -37,8 +38,10 @@ GreyImage dark_pixels(GreyView grey, int threshold = 128) {
   return mask;
 }
 
-double count_dark(GreyView grey) {
-  return double(std::ranges::count(dark_pixels(grey).values(), 0));
+/// The tones below the paper of `boxes_as_text`, summed. Resampling does not change that.
+double total_ink(const GreyImage& grey) {
+  return std::accumulate(grey.values().begin(), grey.values().end(), 0.0,
+                         [](double sum, int tone) { return sum + io::luma(230, 220, 200) - tone; });
 }
 
 /// As poppler draws them.
@@ -91,8 +94,8 @@ TEST_CASE("a skew is found to a fifth of a degree, and no ink is cut off") {
     CAPTURE(degrees);
     CHECK(!geometry.corners);
     CHECK_LT(std::abs(geometry.skew + std::remainder(degrees, 90)), 0.2);
-    CHECK_EQ(count_dark(straighten(scan, geometry).grey),
-             doctest::Approx(count_dark(scan.grey)).epsilon(0.01));
+    CHECK_EQ(total_ink(straighten(scan, geometry).grey),
+             doctest::Approx(total_ink(scan.grey)).epsilon(0.01));
   }
 }
 

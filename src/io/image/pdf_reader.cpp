@@ -19,7 +19,8 @@ Index pixels_in(double points, double dpi) {
 }
 
 /// A PDF viewer ignores EXIF, so its orientation must not turn the image.
-std::string without_exif(std::string jpeg) {
+std::string plain_jpeg(std::string jpeg) {
+  if (!jpeg.starts_with("\xFF\xD8")) throw Error("its JPEG image is damaged from the start");
   const auto byte = [&](std::size_t i) { return std::size_t{std::uint8_t(jpeg[i])}; };
   constexpr std::size_t exif = 0xE1, start_of_scan = 0xDA;
   for (std::size_t at = 2;
@@ -71,7 +72,7 @@ Page decode_embedded(pdf::EmbeddedScan scan, Colours colours) {
   pdf::Image& image = scan.image;
   require_within_limit(image.width, image.height);
   if (image.coding == pdf::Image::Coding::jpeg) {
-    image.bytes = without_exif(std::move(image.bytes));
+    image.bytes = plain_jpeg(std::move(image.bytes));
   } else if (image.coding == pdf::Image::Coding::g4) {
     image.bytes.insert(0, g4_header(image));
   } else if (image.bits == 1) {
@@ -116,7 +117,7 @@ std::string run_poppler(std::vector<std::string> arguments, std::string_view fil
 }
 
 Page render_single(const pdf::SinglePage& single, double dpi, Colours colours) {
-  for (const std::string& jpeg : single.jpegs) decode_page(jpeg);
+  for (const std::string& jpeg : single.jpegs) decode_page(plain_jpeg(jpeg));
   // At exactly its own resolution, poppler stretches a scan by one pixel, which blurs it.
   std::vector<std::string> arguments{"pdftoppm", "-cropbox", "-r",
                                      fmt::format("{:.6f}", dpi * single.scale * (1 - 2e-5))};
