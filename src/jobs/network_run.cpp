@@ -28,14 +28,18 @@ void write_predictions(const io::Path& path, const Matrix<float>& outputs, const
   io::write_table(path, outputs, header, labels);
 }
 
-data::Table read_rows_to_run(const RunSettings& settings) {
+data::Table read_rows_to_run(const RunSettings& settings, Reporter& reporter) {
   io::require_table_extension(settings.output);
   io::check_outputs({settings.data, settings.model.file}, {settings.output});
-  return io::read_table(settings.data);
+  data::Table table = io::read_table(settings.data, settings.format);
+  reporter.notes(table.notes);
+  reporter.account(table.account);
+  return table;
 }
 
 RunResult run_layers(const io::MlpModel& model, const RunSettings& settings, Reporter& reporter) {
-  const Matrix<float> rows = io::model_inputs(read_rows_to_run(settings), model, settings.ignored);
+  const Matrix<float> rows =
+      io::model_inputs(read_rows_to_run(settings, reporter), model, settings.ignored);
   const std::shared_ptr backend =
       backends::open(settings.request, backends::Job::rows(model.network, rows.rows()));
   const auto engine = backend->load(model.network);
@@ -69,7 +73,8 @@ Matrix<float> graph_inputs(const data::Table& table, const mlp::GraphModel& mode
 
 RunResult run_on_table(const mlp::GraphModel& model, const RunSettings& settings,
                        Reporter& reporter) {
-  const Matrix<float> rows = graph_inputs(read_rows_to_run(settings), model, settings.ignored);
+  const Matrix<float> rows =
+      graph_inputs(read_rows_to_run(settings, reporter), model, settings.ignored);
   const BatchSizes sizes(model, std::array{rows.rows(), rows.columns()});
   GraphRunner runner(model.graph, settings.request, sizes.job(model), reporter);
   Matrix<float> outputs(rows.rows(), model.outputs());
@@ -129,6 +134,7 @@ void RunSettings::declare(SettingList& list) {
       .required();
   list.option("--ignore", ignored, "The columns of a table to leave out, by name or number")
       .comma_separated();
+  format.declare(list);
   backends::declare(list, request);
 }
 

@@ -3,6 +3,7 @@
 #include "backends/backends.h"
 #include "core/reporter.h"
 #include "core/settings.h"
+#include "io/table/table_format.h"
 
 namespace texelnet::jobs {
 
@@ -17,6 +18,7 @@ struct RunSettings {
   ModelSettings model;
   std::string data, output;
   std::vector<std::string> ignored;
+  io::TableFormat format;
   backends::Request request;
 
   void declare(SettingList& list);

@@ -2,8 +2,8 @@
 
 #include "graph/cpu_engine.h"
 #include "mlp/cpu_pipeline.h"
-#include "mlp/cpu_planes.h"
 #include "mlp/cpu_trainer.h"
+#include "mlp/staged_page.h"
 
 namespace texelnet::mlp {
 namespace {
@@ -53,19 +53,40 @@ class CpuRows final : public RowEngine {
   Matrix<float> outputs_;
 };
 
-/// Keeps a tile and its results.
-class HostPage : public PageEngine {
+/// Works through the page in patches, one block wide. A patch and its margin become floats once;
+/// the first layer then reads its windows straight from them.
+class PlainPage final : public PageEngine {
  public:
-  explicit HostPage(ImageModel model) : model_(std::move(model)) {}
+  explicit PlainPage(ImageModel plain) : model_(std::move(plain)), reach_(model_.reach()) {
+    for (const Tap& tap : model_.taps()) {
+      offsets_.push_back((tap.y + reach_) * (block_samples + 2 * reach_) + tap.x + reach_);
+    }
+  }
 
-  void upload(GreyView tile) final {
+  std::string method() const override { return "fused"; }
+  Index max_side() const override { return 4096; }
+
+  void upload(GreyView tile) override {
     tile_ = tile;
     mask_.reshape(tile.rows(), tile.columns());
   }
 
-  void run(bool keep_probability) final {
+  void run(bool keep_probability) override {
     probability_.reshape(keep_probability ? tile_.rows() : 0, tile_.columns());
-    compute(tile_);
+#pragma omp parallel
+    {
+      Pipeline pipeline(model_.network());
+      Matrix<float> patch(patch_rows + 2 * reach_, block_samples + 2 * reach_);
+#pragma omp for collapse(2) schedule(dynamic)
+      for (Index top = 0; top < tile_.rows(); top += patch_rows) {
+        for (Index left = 0; left < tile_.columns(); left += block_samples) {
+          fill(patch, tile_, left - reach_, top - reach_);
+          for (Index y = top; y < std::min(top + patch_rows, tile_.rows()); ++y) {
+            store(pipeline.run(&patch(y - top, 0), offsets_).row(0), left, y);
+          }
+        }
+      }
+    }
   }
 
   void download(const Rect& part, const PageOutputs& outputs) override {
@@ -73,13 +94,10 @@ class HostPage : public PageEngine {
     copy(probability_.view().block(part), outputs.probability);
   }
 
-  void publish(Target& target) final { target.from_host(probability_); }
+  void publish(Target& target) override { target.from_host(probability_); }
 
- protected:
-  const ImageModel& model() const { return model_; }
-
-  /// Must `store` every block of pixels.
-  virtual void compute(GreyView tile) = 0;
+ private:
+  static constexpr Index patch_rows = 64;
 
   void store(const float* outputs, Index left, Index y) {
     const Index count = std::min(block_samples, tile_.columns() - left);
@@ -88,46 +106,6 @@ class HostPage : public PageEngine {
                      return output > threshold ? text_tone : ground_tone;
                    });
     if (!probability_.empty()) std::copy_n(outputs, count, &probability_(y, left));
-  }
-
- private:
-  ImageModel model_;
-  GreyView tile_;
-  GreyImage mask_;
-  Matrix<float> probability_;
-};
-
-/// Works through the page in patches, one block wide. A patch and its margin become floats once;
-/// the first layer then reads its windows straight from them.
-class PlainPage final : public HostPage {
- public:
-  explicit PlainPage(const ImageModel& plain) : HostPage(plain), reach_(plain.reach()) {
-    for (const Tap& tap : plain.taps()) {
-      offsets_.push_back((tap.y + reach_) * (block_samples + 2 * reach_) + tap.x + reach_);
-    }
-  }
-
-  std::string method() const override { return "fused"; }
-  Index max_side() const override { return 4096; }
-
- private:
-  static constexpr Index patch_rows = 64;
-
-  void compute(GreyView tile) override {
-#pragma omp parallel
-    {
-      Pipeline pipeline(model().network());
-      Matrix<float> patch(patch_rows + 2 * reach_, block_samples + 2 * reach_);
-#pragma omp for collapse(2) schedule(dynamic)
-      for (Index top = 0; top < tile.rows(); top += patch_rows) {
-        for (Index left = 0; left < tile.columns(); left += block_samples) {
-          fill(patch, tile, left - reach_, top - reach_);
-          for (Index y = top; y < std::min(top + patch_rows, tile.rows()); ++y) {
-            store(pipeline.run(&patch(y - top, 0), offsets_).row(0), left, y);
-          }
-        }
-      }
-    }
   }
 
   static void fill(Matrix<float>& patch, GreyView tile, Index left, Index top) {
@@ -142,35 +120,12 @@ class PlainPage final : public HostPage {
     }
   }
 
+  ImageModel model_;
   Index reach_;
   std::vector<Index> offsets_;
-};
-
-class StagedPage final : public HostPage {
- public:
-  explicit StagedPage(const ImageModel& staged)
-      : HostPage(staged), planes_(staged.preprocessing()) {}
-
-  std::string method() const override { return "planes, then fused layers"; }
-  Index max_side() const override {
-    return PlaneLayout::max_side(model().preprocessing(), Index{90} << 20);
-  }
-
-  void download(const Rect& part, const PageOutputs& outputs) override {
-    HostPage::download(part, outputs);
-    if (outputs.pictures.empty()) return;
-    const int plane = model().preprocessing().pictures;
-    copy(planes_.plane(plane).block(planes_.layout().cells(plane).under(part)), outputs.pictures);
-  }
-
- private:
-  void compute(GreyView tile) override {
-    planes_.compute(tile, shared_contrast());
-    planes_.run(model().taps(), model().network(), {0, int(tile.columns()), int(tile.rows())},
-                [&](cpu::Block& block, int x, int y, int /*count*/) { store(block.row(0), x, y); });
-  }
-
-  cpu::Planes planes_;
+  GreyView tile_;
+  GreyImage mask_;
+  Matrix<float> probability_;
 };
 
 class CpuBackend final : public OnCpu<Backend> {
@@ -180,7 +135,7 @@ class CpuBackend final : public OnCpu<Backend> {
   }
   std::unique_ptr<PageEngine> load(const ImageModel& model) override {
     if (model.is_plain()) return std::make_unique<PlainPage>(model);
-    return std::make_unique<StagedPage>(model);
+    return make_staged_page(model, load(model.network()));
   }
   std::unique_ptr<graph::Engine> load_graph(const graph::Graph& graph) override {
     return graph::make_cpu_engine(graph);

@@ -1,5 +1,7 @@
 #include "mlp/cpu_kernels.h"
 
+#include <stdexcept>
+
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "mlp/cpu_kernels.cpp"
@@ -126,12 +128,13 @@ void multiply_block(const Product& product) {
   }
 
   switch (product.activation) {
-    case Activation::identity: break;
-    case Activation::relu: transform(product.result, product.units, Relu{}); break;
-    case Activation::sigmoid: transform(product.result, product.units, Sigmoid{}); break;
-    case Activation::tanh: transform(product.result, product.units, Tanh{}); break;
-    case Activation::softmax: softmax(product.result, product.units); break;
+    case Activation::identity: return;
+    case Activation::relu: return transform(product.result, product.units, Relu{});
+    case Activation::sigmoid: return transform(product.result, product.units, Sigmoid{});
+    case Activation::tanh: return transform(product.result, product.units, Tanh{});
+    case Activation::softmax: return softmax(product.result, product.units);
   }
+  throw std::logic_error("the CPU has no kernel for this activation");
 }
 
 template <int Rows, int Columns>

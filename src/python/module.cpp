@@ -1,4 +1,6 @@
 #include <nanobind/stl/filesystem.h>
+#include <omp.h>
+#include <pthread.h>
 
 #include "backends/backends.h"
 #include "call.h"
@@ -32,6 +34,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 void bind(nb::module_& module) {
   nb::register_exception_translator(translate);
   nb::set_leak_warnings(false);  // Models may outlive the interpreter in a user's caches.
+  // A forked child would wait for ever for OpenMP threads that it does not have.
+  pthread_atfork([] { omp_pause_resource_all(omp_pause_hard); }, nullptr, nullptr);
   module.attr("version") = TEXELNET_VERSION;
   module.def("native_seconds", [] { return GilRelease::seconds; });
   module.def("downloaded_bytes", backends::downloaded_bytes);

@@ -1,6 +1,7 @@
 """Runs small hand-made networks through `mlp run`, `mlp info`, `mlp import` and `bench network`."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,7 @@ except ImportError as error:
     sys.exit(77)
 
 TEXELNET = Path(sys.argv.pop(1)).resolve()
+DATA = Path(os.environ.get("TEXELNET_DATA", Path(__file__).resolve().parents[3] / "shared/data"))
 RANDOM = np.random.default_rng(0)
 node = helper.make_node
 
@@ -69,6 +71,16 @@ class Networks(unittest.TestCase):
             result = self.call(f"mlp run {model} in.npy -o out.npy")
             self.assertEqual((result["images"], result["width"], result["height"]), (2, 14, 10))
             np.testing.assert_array_equal(np.load(self.folder / "out.npy"), doubled(batch, 2, 3))
+
+    @unittest.skipUnless((DATA / "cnn").is_dir(), "the real networks are missing")
+    def test_real_networks_agree_with_onnxruntime(self):
+        (self.folder / "cnn").symlink_to(DATA / "cnn")
+        names = [f"cnn/{file.stem}" for file in (DATA / "cnn").glob("*.onnx")]
+        self.assertTrue(names)
+        for name in names:
+            self.call(f"mlp run {name}.onnx {name}.in.npy -o out.npy --backend cpu")
+            found, wanted = np.load(self.folder / "out.npy"), np.load(DATA / f"{name}.want.npy")
+            np.testing.assert_allclose(found, wanted, 0, 1e-4 * abs(wanted).max(), err_msg=name)
 
     def test_an_array_that_does_not_fit_is_refused(self):
         for shape, cause in ((1, 5, 7, 3), "5 channels"), ((3, 5, 7), "(3, 5, 7)"):
