@@ -259,8 +259,6 @@ def main() -> None:
     parser.add_argument("--compile-seconds", type=float, default=600)
     arguments = parser.parse_args()
     counts = [int(count) for count in arguments.threads.split(",")]
-    if torch.cuda.is_available():
-        time_torch(arguments.networks, arguments.compile_seconds)
     for network in arguments.networks:
         for path in ("cuda fp16", "cuda fp32", "gl-compute", "gl-fragment", "gl-passes"):
             time_ours(arguments.program, network, path, max(counts))
@@ -270,6 +268,8 @@ def main() -> None:
             del run  # Its threads would keep spinning.
             network.report(path="onnxruntime", threads=threads, seconds=seconds)
             time_ours(arguments.program, network, "cpu", threads)
+    if torch.cuda.is_available():
+        time_torch(arguments.networks, arguments.compile_seconds)
 
 
 if __name__ == "__main__":
