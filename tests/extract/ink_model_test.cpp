@@ -1,11 +1,10 @@
 #include <fmt/core.h>
 
 #include "extract/clean_page.h"
-#include "extract/regions.h"
+#include "extract/pipeline.h"
 #include "extract/score.h"
 #include "io/file/bundled.h"
 #include "io/image/image_folders.h"
-#include "io/model/model_file.h"
 #include "mlp/cpu_backend.h"
 #include "pages/scanner.h"
 #include "pages/wear.h"
@@ -15,9 +14,14 @@ namespace texelnet::extract {
 using namespace pages;
 namespace {
 
-Extraction extract(GreyView page) {
+/// What `texelnet extract` makes of a page by default, with its regions.
+PageResult extract(const GreyImage& page) {
   const auto backend = mlp::make_cpu_backend();
-  return Extractor(*backend, io::read_image_model("ink")).extract(page);
+  Extractor extractor(*backend, read_page_model("ink"));
+  return process_page(
+      {.grey = page},
+      [&](const io::Page& scan, bool keep) { return extractor.extract(scan, keep); },
+      {.regions = true});
 }
 
 Index count_marked(GreyView mask) {
@@ -144,12 +148,11 @@ TEST_CASE("ink leaves a large dark photograph and its margins white, and keeps i
        ++i) {  // Its cat, enlarged and darkened.
     page.grey(40 + i / 720, 40 + i % 720) = bundled(530 + i / 720 / 3, 450 + i % 720 / 3) / 2;
   }
-  const Extraction result = extract(page.grey);
+  const PageResult result = extract(page.grey);
   CHECK_GT(score(result.mask, page.strokes).recall, 93);
   CHECK_LT(count_marked(result.mask.view().row_range(0, 800)), 720 * 720 / 200);
-  const std::vector<Rect> pictures = find_pictures(result);
-  REQUIRE_EQ(pictures.size(), 1);
-  CHECK_LE(std::abs(pictures[0].width - photograph.width), 32);
+  REQUIRE_EQ(result.pictures.size(), 1);
+  CHECK_LE(std::abs(result.pictures[0].width - photograph.width), 32);
 }
 
 TEST_CASE("ink leaves blank paper white, with no regions, whatever its size and noise") {
@@ -159,12 +162,12 @@ TEST_CASE("ink leaves blank paper white, with no regions, whatever its size and 
   for (const GreyImage& blank :
        {noisy, GreyImage(300, 300, 255), GreyImage(300, 300, 0), GreyImage(300, 300, 128),
         GreyImage(1, 1, 255), GreyImage(200, 3, 240), GreyImage(70, 8000, 255)}) {
-    const Extraction result = extract(blank);
+    const PageResult result = extract(blank);
     const GreyImage white(blank.rows(), blank.columns(), 255);
     CHECK((result.mask == white));
     CHECK((clean_page(blank, result.mask) == white));
-    CHECK(find_text(result.mask, {}).empty());
-    CHECK(find_pictures(result).empty());
+    CHECK(result.regions.empty());
+    CHECK(result.pictures.empty());
   }
 }
 
@@ -184,7 +187,7 @@ TEST_CASE("regions keep columns and paragraphs apart, and follow a short last li
   CHECK_EQ(regions[3].outline().size(), 4);
 }
 
-TEST_CASE("ink reaches an F-measure of 92 on the contests of 2014 and 2016 [data]") {
+TEST_CASE("ink reaches an F-measure of 92.5 on the contests of 2014 and 2016 [data]") {
   const io::Path folder = test::data_folder() / "dibco/test";
   const std::vector<io::ImagePair> pairs = io::pair_images(folder, folder);
   double sum = 0;
@@ -193,20 +196,20 @@ TEST_CASE("ink reaches an F-measure of 92 on the contests of 2014 and 2016 [data
     sum += score(extract(page).mask, truth).f_measure;
   }
   MESSAGE("F-measure ", sum / double(pairs.size()));
-  CHECK_GE(sum / double(pairs.size()), 92);
+  CHECK_GE(sum / double(pairs.size()), 92.5);
 }
 
 TEST_CASE("ink finds a magazine's text and its regions, and leaves its photograph [data]") {
   for (const Index reduction : {1, 2}) {
     const test::Prima prima(reduction);
-    const Extraction result = extract(prima.page);
+    const PageResult result = extract(prima.page);
     const double photograph = prima.marked_share(result.mask, "<ImageRegion");
     const std::string reversed = "<TextRegion[^>]*textColour=\"white\"";
     const double light = light_share(prima, result.mask, prima.area(reversed));
     const double ground = prima.marked_share(result.mask, reversed, 0, 115);
 
     GreyImage found(prima.page.rows(), prima.page.columns());
-    for (const TextRegion& region : find_text(result.mask, find_pictures(result))) {
+    for (const TextRegion& region : result.regions) {
       test::Polygon polygon;
       for (const auto& [x, y] : region.outline()) polygon.push_back({double(x), double(y)});
       test::fill_polygon(found, polygon);

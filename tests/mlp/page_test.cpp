@@ -129,11 +129,6 @@ TEST_CASE_TEMPLATE("a page with a wide black border gives the same mask for any 
   for (const Index side : {130, 201, 332}) CHECK((run(side) == whole));
 }
 
-TEST_CASE_TEMPLATE("ink matches the reference on the bundled page", P, ALL_PATHS) {
-  const GreyImage page = io::decode_page(io::bundled_page()).grey;
-  check_page(*P::open(), io::read_image_model("ink"), page.view().block({40, 60, 290, 210}));
-}
-
 TEST_CASE("a staged model comes back from its file, and an unsound one is refused") {
   const ImageModel model = make_staged_model();
   CHECK((io::decode_model(io::encode_model(io::MlpModel(model))).image == model));

@@ -22,6 +22,7 @@ from ink.planes import (
     floats,
     ramp,
 )
+from ink.scenes import scene
 
 Box = tuple[slice, slice]
 Mark = Callable[[Random, Shape, Type], Plane]
@@ -121,13 +122,16 @@ class Compositor:
             area = slice(starts[0], SIDE - starts[1]), slice(starts[2], SIDE - starts[3])
         blocks = {self.prose: 5, self.figure: 2, self.panel: 1.5, self.picture: 2.2}
         blocks |= {self.solid: 0.6, self.headline: 0.6, self.handwriting: 0.5, self.nothing: 1.2}
+        least = 45
         if self.body.size > 150:
             blocks = {self.prose: 1}
+        elif random.chance(0.17):
+            blocks, least = {self.prose: 1, self.picture: 4}, 200
         elif random.chance(0.15):
             blocks = {self.prose: 2, self.solid: 3, self.panel: 1.5, self.nothing: 1}
         elif random.chance(0.3):
             blocks = {self.prose: 5, self.nothing: 1}
-        for box in split(random, area, max(45, 1.3 * self.body.size)):
+        for box in split(random, area, max(least, 1.3 * self.body.size)):
             gap = random.log_uniform(1, 25)
             random.weighted(blocks)(inset(box, gap, gap) if box != WHOLE else box)
         if brightness(self.paper) > 0.55:
@@ -247,7 +251,7 @@ class Compositor:
 
     def picture(self, box: Box) -> None:
         random, shape = self.random, shape_of(box)
-        rgb = photograph(random, self.material, shape)
+        rgb = (scene if random.chance(0.5) else photograph)(random, self.material, shape)
         rgb = halftone(random, rgb) if random.chance(0.35) else rgb
         inside = np.ones(shape, np.float32)
         if random.chance(0.15):

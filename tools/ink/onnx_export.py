@@ -89,6 +89,7 @@ def write_onnx(network: InkNetwork, path: Path) -> None:
         for name, depth in (("rgb", 3), ("probabilities", 2))
     )
     whole = helper.make_graph(graph.nodes, "ink", [source], [result], graph.constants)
-    onnx.save(
-        helper.make_model_gen_version(whole, opset_imports=[helper.make_opsetid("", 17)]), path
-    )
+    model = helper.make_model_gen_version(whole, opset_imports=[helper.make_opsetid("", 17)])
+    # `texelnet mlp import` makes a text model of a file with these entries.
+    helper.set_model_props(model, {"kind": "mlp", "threshold": "0.5"})
+    onnx.save(model, path)

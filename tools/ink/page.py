@@ -51,13 +51,14 @@ def cut(
 def photograph(random: Random, material: Material, shape: Shape) -> Plane:
     source = random.pick(material.photographs)
     least = max(shape[0] / source.shape[0], shape[1] / source.shape[1], 0.3)
-    zoom = least * random.log_uniform(1.05, 4)
+    zoom = least * random.log_uniform(1.05, 3)
     rgb = cut(random, [source], shape, zoom, 0)[0][:, :, :: random.pick([1, -1])]
     if random.chance(0.35):
         rgb = rgb[random.generator.permutation(3)]
-    grey = random.pick([0, 0, 0.5, 1])
-    toned = (rgb + grey * (luma(rgb) - rgb)) ** random.log_uniform(0.55, 1.7)
-    return floats(random.uniform(0, 0.12) + random.uniform(0.65, 1) * toned)
+    grey = random.pick([-0.7, 0, 0, 0.5, 1])
+    rgb = ramp(rgb + grey * (luma(rgb) - rgb), 0, random.pick([1, 0.8]))
+    toned = rgb ** random.log_uniform(0.5, 1.7)
+    return floats(random.uniform(0, 0.1) + random.uniform(0.7, 1) * toned)
 
 
 def paper_under(page: Page) -> Plane:
@@ -101,7 +102,9 @@ def change_ink(random: Random, page: Page) -> None:
         where = np.ones_like(where)
     lost = colour(random.uniform(0.2, 0.7))
     if random.chance(0.5):
-        lost = colour(random.pick([(0.85, 0.15, 0.1), (0.1, 0.25, 0.8), (0.1, 0.6, 0.3)]))
+        lost = colour(
+            random.pick([(0.85, 0.15, 0.1), (0.9, 0.45, 0.35), (0.1, 0.25, 0.8), (0.1, 0.6, 0.3)])
+        )
     lost = lost * min(page.contrast / 0.15, 1)
     page.rgb += lost * (where * blur(dilate(page.ink, 2), 0.8)) * np.maximum(paper - page.rgb, 0)
     kept = 1 - float(lost.mean())

@@ -31,7 +31,7 @@ def age(random: Random, material: Material, page: Page) -> None:
 
 def real_page(random: Random, material: Material) -> Page:
     page = scanned_page(random, material)
-    if random.chance(0.25):
+    if random.chance(0.32):
         change_ink(random, page)
     if random.chance(0.7):
         age(random, material, page)
