@@ -98,9 +98,10 @@ bool lay_out(TiledLaunch& launch, const TileShape& shape, const Capacity& capaci
   }
   Index bytes = sizes[0] + sizes[1];
   const auto allocate = [&](Index size) { return int(std::exchange(bytes, bytes + size)); };
-  for (TiledInput& input : std::span(job.inputs, job.input_count))
+  for (TiledInput& input : std::span(job.inputs, job.input_count)) {
     input.table =
         allocate(source_table_bytes(area.width * job.column_step + job.partner, area.height));
+  }
   for (TiledStage& stage : stages) {
     if (stage.in_registers) continue;
     stage.input.start *= int(sizes[0]);
