@@ -132,8 +132,8 @@ class MarkSearch {
 
   /// The mean tone of the mask's pixels just beyond the end of a run; -1 unless the mask ended it.
   int marked_tone(Index y, Index outside, Index step) const {
-    const Index cell = std::clamp<Index>(outside, 0, grey_.columns() - 1) / tone_cell;
-    if (!is_text(near_marks_(y / tone_cell, cell))) return -1;
+    const Index column = std::clamp<Index>(outside, 0, grey_.columns() - 1) / tone_cell;
+    if (!is_text(near_marks_(y / tone_cell, column))) return -1;
     int sum = 0;
     int count = 0;
     for (Index ahead = 0; ahead < 5 && (ahead < 2 || count > 0); ++ahead) {

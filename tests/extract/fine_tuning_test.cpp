@@ -63,7 +63,8 @@ TEST_CASE("a graph's last network scores the gathered inputs as the graph does, 
   CHECK_EQ(after.view()(1, 17, 3), doctest::Approx(before.view()(1, 17, 3)));
 }
 
-TEST_CASE("fine-tuning teaches ink, or a model of version 2, a user's own idea of text") {
+TEST_CASE(
+    "fine-tuning teaches ink a user's own idea of text, and keeps a version 2 model's stages") {
   const test::Scratch folder;
   create_directory(folder / "own");
   GreyImage scan(300, 320);
@@ -76,14 +77,16 @@ TEST_CASE("fine-tuning teaches ink, or a model of version 2, a user's own idea o
     const auto scores = test::run_program(folder, "score a.png own/a_gt.png --json").json();
     return scores.at("f_measure").get<double>();
   };
+  test::run_program(folder, "mlp train own -o mine --samples 60000 --json --from ink").json();
+  CHECK_GT(f_measure("mine"), f_measure("ink") + 15);
+  CHECK(read_page_model(folder / "mine").finds_pictures());
+
   copy_file(test::source_folder() / "tests/fixtures/stored/mlp-2.safetensors", folder / "old");
-  for (const std::string start : {"ink", "old"}) {
-    INFO(start);
-    test::run_program(folder, "mlp train own -o mine --samples 60000 --json --from " + start)
-        .json();
-    CHECK_GT(f_measure("mine"), f_measure(start) + (start == "ink" ? 15 : 0));
-    CHECK(read_page_model(folder / "mine").finds_pictures());
-  }
+  test::run_program(folder, "mlp train own -o new --samples 2000 --json --from old").json();
+  const mlp::ImageModel before = io::read_image_model(folder / "old");
+  const mlp::ImageModel after = io::read_image_model(folder / "new");
+  CHECK((after.preprocessing() == before.preprocessing() && after.taps() == before.taps()));
+  CHECK((after.network() != before.network()));
 }
 
 }  // namespace texelnet::extract

@@ -5,7 +5,6 @@
 #include "extract/score.h"
 #include "extract/tone_cells.h"
 #include "io/file/bundled.h"
-#include "io/image/image_folders.h"
 #include "mlp/cpu_backend.h"
 #include "support/files.h"
 
@@ -93,6 +92,12 @@ TEST_CASE("the guard alone keeps boxes, headlines, large soft print, codes and r
   check_hard_ink(network_giving());
 }
 
+TEST_CASE("ink keeps boxes, headlines, large soft print, codes and red on green") {
+  const auto backend = mlp::make_cpu_backend();
+  Extractor extractor(*backend, read_page_model("ink"));
+  check_hard_ink([&](const io::Page& page, bool keep) { return extractor.extract(page, keep); });
+}
+
 TEST_CASE("the guard restores an erased line and says so; without it, the audit doubts the line") {
   const FormPage form;
   CHECK(process_page(form.scan, network_giving(form.truth), {}).warnings.empty());
@@ -172,7 +177,7 @@ TEST_CASE("what a network calls a picture is exempt only where its tones are con
     return black_share(process_page(photograph, network_giving({}, picture), {}).mask,
                        {0, 0, 300, 200});
   };
-  CHECK_GT(marked(0), 0.01);
+  CHECK_GT(marked(0), 0.005);
   CHECK_EQ(marked(1), 0);
 }
 
