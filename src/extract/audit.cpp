@@ -5,7 +5,7 @@ namespace {
 
 // In widths of the page's usual stroke: how far a mark reaches towards its neighbours, the thinnest
 // mark that may be a letter, and the length of all the strokes of a short word.
-constexpr float word_reach = 6, thinnest_letter = 1.5F, word_length = 50;
+constexpr float word_reach = 6, thinnest_letter = 1.5F, word_length = 60;
 
 bool may_be_letter(const Blob& box, const PageInk& ink) {
   const auto [thin, length] = std::minmax({box.width(), box.height()});
@@ -65,9 +65,10 @@ bool has_content(const io::Page& scan) {
   const CellRanges tones = cell_ranges(scan.grey);
   const GreyImage colours = scan.colour.empty() ? GreyImage() : colour_ranges(scan.colour);
   Index cells = 0;
-  for (Index i = 0; i < tones.low.size(); ++i)
+  for (Index i = 0; i < tones.low.size(); ++i) {
     cells += Index(std::max<int>(tones.range(i), colours.empty() ? 0 : colours.values()[i]) >=
                    least_range);
+  }
   return cells >= least_cells;
 }
 

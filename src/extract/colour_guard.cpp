@@ -85,9 +85,10 @@ void find_missed_hues(const io::Page& scan, const PageInk& ink, const GreyImage&
       const int step = steps(y / tone_cell, left / tone_cell);
       if (step == 0) continue;
       std::optional<Rgb>& known = grounds(y / square, left / square);
-      if (!known)
+      if (!known) {
         known = ground_around(colour, left / square * square + square / 2,
                               y / square * square + square / 2);
+      }
       const Rgb ground = *known;
       for (Index x = left; x < std::min(left + tone_cell, colour.columns()); ++x) {
         if (20 * colour_distance(colour(y, x), ground) > 9 * step) found[x] = mlp::text_tone;

@@ -9,7 +9,7 @@ namespace {
 // These depths are shares of that of the page's usual ink. A mark is outlined at the first. It is
 // doubtful from the second on if it is crisp, and certain from the third if it is crisp nearly all
 // round, or from the fourth if it is sharp.
-constexpr float outline_depth = 0.3F, doubtful_depth = 0.4F, crisp_depth = 0.6F, full_depth = 0.8F;
+constexpr float outline_depth = 0.35F, doubtful_depth = 0.4F, crisp_depth = 0.6F, full_depth = 0.8F;
 
 // The widest edges that count as crisp and as sharp, as multiples of the usual ink's.
 constexpr float crisp_blur = 1.2F, sharp_blur = 1.4F;
@@ -122,9 +122,10 @@ class MarkSearch {
       const std::uint8_t* own = &mask_(y, 0);
       const std::uint8_t* tones = &grey_(y, 0);
       for (Index x = 0; x < width; ++x) near[x] = above[x] & own[x] & below[x];
-      for (Index x = 0; x < width; ++x)
+      for (Index x = 0; x < width; ++x) {
         found[x] =
             std::uint8_t((tones[x] < level[x] ? 0 : 255) | ~(near[x - 1] & near[x] & near[x + 1]));
+      }
       labeller.add_row(y, {found, std::size_t(width)});
     }
     return labeller.finish();
