@@ -184,6 +184,7 @@ TEST_CASE("fuzz: images") {
 TEST_CASE("fuzz: our models") {
   fuzz("mlp", fixture_bytes("stored/mlp-1.safetensors"), read_model);
   fuzz("staged", fixture_bytes("stored/mlp-2.safetensors"), read_model);
+  fuzz("graph", fixture_bytes("stored/mlp-3.safetensors"), read_any_model);
   fuzz("som", fixture_bytes("stored/som-1.safetensors"), read_map);
   fuzz("kohonen", fixture_bytes("stored/kohonen-1.safetensors"), read_classifier);
   fuzz("gng", fixture_bytes("stored/gng-1.safetensors"), read_gng_model);
@@ -203,9 +204,10 @@ TEST_CASE("fuzz: checkpoints") {
 }
 
 TEST_CASE("fuzz: foreign networks") {
-  for (const char* name : {"torch-plain", "torch-extras", "sklearn-pipeline", "sklearn-binary"}) {
-    fuzz(name, fixture_bytes(fmt::format("foreign/{}.onnx", name)),
-         [](const Path& path) { import_model(path); });
+  for (const char* name : {"torch-plain", "torch-extras", "sklearn-pipeline", "sklearn-binary",
+                           "torch-image", "tables/sklearn-imputer", "tables/gelu-as-erf"}) {
+    fuzz(Path(name).filename(), fixture_bytes(fmt::format("foreign/{}.onnx", name)),
+         [](const Path& path) { import_any_model(path); });
   }
   fuzz("state", fixture_bytes("foreign/torch-state.safetensors"),
        [](const Path& path) { import_model(path, "relu,relu,relu,relu,relu,identity"); });
