@@ -27,6 +27,7 @@ nlohmann::json warnings_as_json(std::span<const Warning> warnings) {
   nlohmann::json list = nlohmann::json::array();
   for (const Warning& warning : warnings) {
     std::vector<std::array<Index, 4>> places;
+    places.reserve(warning.places.size());
     for (const Rect& box : warning.places) places.push_back({box.x, box.y, box.width, box.height});
     list.push_back(nlohmann::json::array({warning.message, places}));
   }

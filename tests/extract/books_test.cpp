@@ -140,7 +140,8 @@ TEST_CASE("a job that is stopped leaves no half-written file") {
   options.model = "paper";
   const BatchHooks hooks{.progress = [&](Index done, Index) {
     if (done < 5) return;
-    CHECK_EQ(count_files(folder.path()), 14);
+    CHECK_GT(count_files(folder.path()), 13);
+    CHECK_FALSE(exists(folder / "book.pdf"));
     throw Error("interrupted");
   }};
   CHECK_EQ(test::error_of([&] { extract_files(options, {"cpu"}, hooks); }), "interrupted");

@@ -60,7 +60,7 @@ TEST_CASE("ids stay as typed, and a column of words gives the labels") {
   CHECK_EQ(samples.labels, Words{"cat", "", "cat"});
   CHECK_EQ(samples.inputs.names, Words{"x"});
   CHECK_EQ(samples.notes.size(), 3);
-  test::check_mentions(read_text("name,x\na,1\nb,2\nTotal,3\n").notes.back(), "total");
+  test::check_mentions(read_text("name,x\na,1\nb,2\nTotal,3\n").notes.front(), "total");
   CHECK_EQ(read_text("1,2,3\n4,5,6\n", {.columns = {.ignored = {"3"}, .label = "1"}}).labels,
            Words{"1", "4"});
 }

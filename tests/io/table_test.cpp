@@ -34,16 +34,24 @@ std::string npy(std::string_view type, bool fortran, std::string_view shape,
 
 TEST_CASE("a table reads the same however it was saved") {
   for (const std::string text :
-       {"1.5,2,-3\n4,5.25,6e1\n", "a,b,c\r\n1.5,2,-3\r\n4,5.25,60", "a,b,c\r1.5,2,-3\r4,5.25,60\r",
-        "\uFEFF1.5\t2\t-3\n4\t5.25\t60\n", "a;b;c\n1,5;2;-3\n4;5,25;60\n",
-        "sep=|\na|b|c\n1.5|2|-3\n4|5.25|60\n", "  1.5   2 -3\n  4  5.25 +60 \n",
+       {"1.5,2,-3\n4,5.25,6e1\n",
+        "a,b,c\r\n1.5,2,-3\r\n4,5.25,60",
+        "a,b,c\r1.5,2,-3\r4,5.25,60\r",
+        "\uFEFF1.5\t2\t-3\n4\t5.25\t60\n",
+        "a;b;c\n1,5;2;-3\n4;5,25;60\n",
+        "sep=|\na|b|c\n1.5|2|-3\n4|5.25|60\n",
+        "  1.5   2 -3\n  4  5.25 +60 \n",
         "\"a\",\"b, in m\",\"c\"\n\"1,5\",\"2\",\"-3\"\n\"4\",\"5,25\",\"60\"\n",
         "Survey of 2026, first half\n\na,b,c\n\n1.5, 2, -3\n,,\n4, 5.25, 60\n\n",
-        "Survey,,\n,,\na,b,c\n1.5,2,-3\n4,5.25,60\n", "a,b,c,\n1.5,2,-3,\n4,5.25,60,\n",
+        "Survey,,\n,,\na,b,c\n1.5,2,-3\n4,5.25,60\n",
+        "a,b,c,\n1.5,2,-3,\n4,5.25,60,\n",
         "# a,b,c\n1.5,2,-3\n# a comment\n4,5.25,60\n",
         "\"\",\"a\",\"b\",\"c\"\n\"1\",1.5,2,-3\n\"2\",4,5.25,60\n",
-        "\"a\" \"b\" \"c\"\n\"1\" 1.5 2 -3\n\"2\" 4 5.25 60\n", ",0,1,2\n0,1.5,2,-3\n1,4,5.25,60\n",
-        "# run 5, 20, 30\na,b,c\n1.5,2,-3\n#4,5,6\n4,5.25,60\n", "1,5 2 -3\n4 5,25 60\n",
+        "\"a\" \"b\" \"c\"\n\"1\" 1.5 2 -3\n\"2\" 4 5.25 60\n",
+        ",0,1,2\n0,1.5,2,-3\n1,4,5.25,60\n",
+        "# run 5, 20, 30\na,b,c\n1.5,2,-3\n#4,5,6\n4,5.25,60\n",
+        "1,5 2 -3\n4 5,25 60\n",
+        "a,b,c\n-,-,-\n1.5,2,-3\n4,5.25,60\n",
         "a,b,c\n150%,\u00A02,\u22123\n$4,0.525D+01,60\n",
         "Run,7,\nSamples:,2,\na,b,c\nm,m,s\n1.5,2,(3)\n4,5.25,60\n"}) {
     INFO(text);
@@ -124,7 +132,8 @@ TEST_CASE("targets become classes or numbers") {
 
   const TableExamples numbers = table_examples(table, nullptr, {.columns = {.ignored = {"2"}}});
   CHECK((numbers.names == Names{{"x"}, {"y"}, {}}));
-  CHECK((table_examples(table, nullptr, {}).names == classes.names));
+  const data::Table repeating = decode_csv("x,kind,y\n1,Oak,0.5\n2,ash,1.5\n3,Oak,2\n");
+  CHECK((table_examples(repeating, nullptr, {}).names == classes.names));
   for (const char* text :
        {"id,x,y,label\n7,1,2,0\n8,3,4,1\n", "label,x,y,id\n0,1,2,7\n1,3,4,8\n"}) {
     CHECK(

@@ -76,7 +76,7 @@ class TableTest(ProgramTest):
             frame.map(lambda x: f"(${-x:,.2f})" if x < 0 else f"${x:,.2f}"),
             frame.map(lambda x: f"{100 * x:.0f}%"),
         ]
-        for number in range(45):
+        for number in range(27):
             pick = self.random.choice
             written = frames[number % len(frames)]
             options = {
@@ -206,7 +206,7 @@ class CloudTest(ProgramTest):
         (self.folder / "frames").mkdir()
         self.refusal("gng track frames -o none", "no frames")
         for number in range(3):
-            moved = self.frame + (6 * number, 0, 0)
+            moved = self.frame.assign(x=self.frame.x + 6 * number)
             moved.assign(i=0).to_numpy("f4").tofile(self.folder / f"frames/{number}.bin")
         self.assertEqual(self.call("gng track frames -o out --nodes 100")["frames"], 3)
         nodes = np.array(

@@ -43,6 +43,7 @@ std::vector<Index> coordinate_columns(const data::Table& table, const CloudOptio
   const data::ColumnRoles roles = select_columns(table, options.columns, false);
   for (const std::string& note : roles.notes) tell(options, note);
   std::vector<std::string_view> names;
+  names.reserve(roles.numbers.size());
   for (const Index column : roles.numbers) names.emplace_back(table.columns[column].name);
   std::vector<Index> axes = axis_columns(names);
   const bool has_attributes = axes.size() == 3 && names.size() > 3 && !table.find("w");

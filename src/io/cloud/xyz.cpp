@@ -56,6 +56,7 @@ XyzShape commonest_shape(Lines lines) {
   XyzCells cells;
   for (int i = 0, most = 0; i < 200; ++i) {
     const std::string_view line = lines.next();
+    if (line.empty()) break;
     XyzShape shape;
     for (const bool at_commas : {false, true}) {
       split_xyz(line, at_commas, cells);

@@ -33,7 +33,8 @@ class BmpReader {
     const bool has_runs = (coding_ == BmpCoding::runs_of_8 && bits_ == 8) ||
                           (coding_ == BmpCoding::runs_of_4 && bits_ == 4);
     const bool has_palette = has_runs || (is_plain && bits_ <= 8 && std::has_single_bit(bits_));
-    if (!has_palette && !((is_plain || has_masks) && (bits_ == 16 || bits_ == 24 || bits_ == 32))) {
+    const bool is_direct = (is_plain || has_masks) && (bits_ == 16 || bits_ == 24 || bits_ == 32);
+    if (!has_palette && !is_direct) {
       throw Error(fmt::format("a BMP of {} bits with compression {} is not read", bits_,
                               std::uint32_t(coding_)));
     }

@@ -21,6 +21,7 @@ std::vector<Index> heif_pixels(std::string_view bytes);
 
 /// The pixels of a file of one image, from its header; 0 if that cannot be read.
 Index header_pixels(const Path& path);
+Index pnm_pixels(std::string_view start);
 
 /// Throws unless it is one of these formats, TIFF or PDF.
 void require_page_format(const Signature& signature);

@@ -119,8 +119,10 @@ Index header_pixels(const Path& path) {
     if (start.size() < at + 2 * sizeof(T)) return Index{0};
     return std::abs(Index{number_at<T>(start, at)} * number_at<T>(start, at + sizeof(T)));
   };
-  // Leptonica would decode the whole of these two.
   const Format format = signature_of(start).format;
+  if (format == Format::unknown || format == Format::other) return 0;
+  // Leptonica would print complaints of a PNM's depth, and decode the whole of a GIF or BMP.
+  if (format == Format::pnm) return pnm_pixels(read_start(path, 1U << 12U));
   if (format == Format::gif) return pixels(std::uint16_t{}, 6);
   if (format == Format::bmp)
     return start[14] == 12 ? pixels(std::uint16_t{}, 18) : pixels(std::int32_t{}, 18);

@@ -86,12 +86,16 @@ PnmHeader read_pnm_header(PnmWords& words) {
   }
   if (header.channels < 1 || header.channels > 4 || header.maximum < 1 || header.maximum > 65535)
     throw Error(damaged_pnm);
+  return header;
+}
+
+/// Goes to the first sample, and checks that the file is long enough for all.
+void find_pnm_samples(PnmWords& words, const PnmHeader& header) {
   require_within_limit(header.width, header.height);
   // One blank ends the header. Windows programs write two bytes, which shows in the file's length.
   const Index size = header.row_bytes() * header.height;
   words.take(words.rest().starts_with("\r\n") && std::ssize(words.rest()) == size + 2 ? 2 : 1);
   slice(words.rest(), 0, header.is_text ? header.width * header.height : size);
-  return header;
 }
 
 void read_pnm_row(PnmWords& words, const PnmHeader& header, std::span<std::uint8_t> row) {
@@ -112,9 +116,18 @@ void read_pnm_row(PnmWords& words, const PnmHeader& header, std::span<std::uint8
 
 }  // namespace
 
+Index pnm_pixels(std::string_view start) try {
+  PnmWords words(start);
+  const PnmHeader header = read_pnm_header(words);
+  return header.width * header.height;
+} catch (const Error&) {
+  return 0;
+}
+
 Raster decode_pnm(std::string_view bytes) {
   PnmWords words(bytes);
   const PnmHeader header = read_pnm_header(words);
+  find_pnm_samples(words, header);
   // Programs write 65535 for any depth past 8, so it says no more than a PNG's 16 bits do.
   const bool is_stated = !header.is_bitmap && header.maximum != 65535;
   Raster raster(header.width, header.height,

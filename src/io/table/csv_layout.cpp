@@ -100,7 +100,9 @@ bool CsvLayout::is_comment(Index row) const {
 /// Words stand where the data has numbers, or the row is short and has none.
 bool CsvLayout::is_heading(Index row) const {
   const Index numbers = count(row, is_number_cell);
-  return count(row, is_name_cell) > numbers ||
+  const Index dashes = count(row, [](std::string_view cell) { return cell == "-"; });
+  const bool has_no_units = dashes > 0 && dashes == filled(row);
+  return count(row, is_name_cell) > numbers || has_no_units ||
          (numbers == 0 && cells_.width(row) < width_ && is_word_cell(cells_(row, 0)));
 }
 

@@ -24,7 +24,7 @@ char proven_decimal_mark(const CsvCells& cells, const CsvLayout& layout) {
 /// What one column's cells tell of how to read them.
 struct ColumnSpelling {
   Index words = 0;
-  bool is_settled = false;      ///< some cell proves the decimal mark, or that none is grouped
+  bool is_settled = false;       ///< some cell proves the decimal mark, or that none is grouped
   bool has_small_whole = false;  ///< from 1 to 999, as would stand beside "1.200" for thousands
   bool has_idle_zero = false;    ///< "1.200", which a program that writes "950" would cut to "1.2"
   char doubtful_mark = 0;
@@ -80,7 +80,10 @@ char read_csv_values(const CsvCells& cells, const CsvLayout& layout, char given_
     for (Index x = 0; x < std::ssize(spellings); ++x) {
       const std::string_view cell = cells(layout.data()[y], table.columns[x].position);
       std::optional<double> value = parse_double(cell, mark);
-      if (!value && (value = parse_cell(cell, mark))) spellings[x].note_currency(currency_of(cell));
+      if (!value) {
+        value = parse_cell(cell, mark);
+        if (value) spellings[x].note_currency(currency_of(cell));
+      }
       table.values(y, x) = float(value.value_or(NAN));
       if (value) spellings[x].note(cell, *value);
       if (!value && is_word_cell(cell)) ++spellings[x].words;

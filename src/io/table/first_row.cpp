@@ -55,7 +55,8 @@ class FirstRowEvidence {
   const Series& names() const { return names_; }
 
   bool is_whole() const {
-    return std::ranges::all_of(columns_, [&](Index x) { return is_typed_whole(cells_(first_, x)); });
+    return std::ranges::all_of(columns_,
+                               [&](Index x) { return is_typed_whole(cells_(first_, x)); });
   }
 
   /// In at least three columns of four.
@@ -149,11 +150,18 @@ FirstRow judge_first_row(const CsvCells& cells, std::span<const Index> rows,
       is_whole && std::ranges::all_of(names, [](double x) { return x >= 1700 && x <= 2200; });
   if (!is_whole && !is_ordered) return FirstRow::data;
 
+  // pandas leaves the cell above its row names empty.
+  const bool has_empty_corner = cells(rows[0], 0).empty() &&
+                                std::ssize(names) == cells.width(rows[0]) - 1 && rows.size() > 1 &&
+                                !cells(rows[1], 0).empty();
   const bool is_far = row.lies_far_outside();
   const bool is_retyped = row.is_typed_otherwise();
   const bool is_unlike = is_far || (is_retyped && count >= 3) || row.alone_is_ordered();
+  const bool is_series = count == 1 && is_whole && names[0] == 0;
+  if ((is_count || is_series) && has_empty_corner) return FirstRow::header;
   if (is_count && (is_unlike || row.has_word_out_of_place())) return FirstRow::header;
-  if ((is_years || is_even) && is_unlike && row.has_own_word()) return FirstRow::header;
+  if ((is_years || is_even) && is_unlike && (has_empty_corner || row.has_own_word()))
+    return FirstRow::header;
   const bool may_be_names = is_years || is_even || (is_ordered && count >= 4) ||
                             (is_far && (is_retyped || (is_ordered && is_whole)) && count >= 2);
   const bool is_doubtful = (may_be_names && is_unlike) || (is_count && is_retyped) ||
