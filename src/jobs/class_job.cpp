@@ -13,7 +13,7 @@ void ClassSettings::declare(SettingList& list) {
       .between(1, 1e6);
   list.option("--max-clusters", cap, "The most prototypes that the paper's rule gives a class")
       .between(1, 1e6);
-  list.choice("--schedule", schedule, schedule_names,
+  list.choice("--schedule", schedule, {schedule_names.begin(), schedule_names.end()},
               "The order of the updates; racing is the paper's kernel, and needs cuda");
   list.option("--block", rule.block,
               "The rows that find their winners at once in the parallel schedule")

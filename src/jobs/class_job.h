@@ -8,7 +8,7 @@ namespace texelnet::jobs {
 
 struct ClassSettings {
   enum class Schedule { parallel, sequential, racing };
-  static inline const std::vector<std::string> schedule_names{"parallel", "sequential", "racing"};
+  static constexpr std::array schedule_names{"parallel", "sequential", "racing"};
 
   std::string backend = "auto";
   Schedule schedule = Schedule::parallel;

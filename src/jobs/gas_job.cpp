@@ -7,7 +7,7 @@
 namespace texelnet::jobs {
 
 void GasSettings::declare_fitting(SettingList& list, gng::Goal& goal) {
-  list.choice("--mode", mode, mode_names,
+  list.choice("--mode", mode, {mode_names.begin(), mode_names.end()},
               "How the graph grows; exact and paper give the same one, and batch suits large ones");
   list.option("--nodes", max_nodes, "The most nodes (a tenth of the points, up to 5000)")
       .between(2, gng::most_nodes);
@@ -19,7 +19,7 @@ void GasSettings::declare_fitting(SettingList& list, gng::Goal& goal) {
 }
 
 void GasSettings::declare_online(SettingList& list, const gng::Rule& defaults) {
-  list.choice("--mode", mode, {mode_names[0], mode_names[1]},
+  list.choice("--mode", mode, {mode_names.begin(), mode_names.begin() + 2},
               "How the nearest nodes are found; both ways give the same graph");
   list.option("--nodes", max_nodes,
               "The most nodes of a graph (1000 for a stream, else a tenth of the points)")

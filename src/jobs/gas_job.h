@@ -8,7 +8,7 @@ namespace texelnet::jobs {
 
 struct GasSettings {
   enum class Mode { exact, paper, batch };
-  static inline const std::vector<std::string> mode_names{"exact", "paper", "batch"};
+  static constexpr std::array mode_names{"exact", "paper", "batch"};
 
   std::string backend = "auto";
   Mode mode = Mode::exact;
