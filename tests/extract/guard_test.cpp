@@ -92,11 +92,13 @@ TEST_CASE("the guard alone keeps boxes, headlines, large soft print, codes and r
   check_hard_ink(network_giving());
 }
 
+#ifndef __SANITIZE_ADDRESS__  // Five megapixels of the U-Net would take a minute there.
 TEST_CASE("ink keeps boxes, headlines, large soft print, codes and red on green") {
   const auto backend = mlp::make_cpu_backend();
   Extractor extractor(*backend, read_page_model("ink"));
   check_hard_ink([&](const io::Page& page, bool keep) { return extractor.extract(page, keep); });
 }
+#endif
 
 TEST_CASE("the guard restores an erased line and says so; without it, the audit doubts the line") {
   const FormPage form;
