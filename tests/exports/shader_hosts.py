@@ -75,8 +75,8 @@ def upscaler(path: Path, picture: np.ndarray) -> np.ndarray:
 def unet(path: Path, picture: np.ndarray) -> np.ndarray:
     """Takes only even sides. It has a mean over the picture, and too many weights for literals."""
     net = Network(3)
-    down = net.node("Relu", net.conv("x", 3, 70, 3, stride=2))
-    down = net.conv(net.node("Tanh", net.conv(down, 70, 70, 3)), 70, 6, 1)
+    down = net.node("Relu", net.conv("x", 3, 36, 3, stride=2))
+    down = net.conv(net.node("Tanh", net.conv(down, 36, 36, 3)), 36, 6, 1)
     down = net.node("Mul", down, net.node("Sigmoid", net.node("GlobalAveragePool", down)))
     up = net.node("Resize", down, "", net.constant([1, 1, 2, 2]), mode="linear")
     x = net.node("Relu", net.conv(net.node("Concat", up, "x", axis=1), 9, 8, 3))

@@ -33,7 +33,8 @@ class GraphBuilder {
     const int fan_in = made.channels * taps * taps;
     const float bound = std::sqrt(3 / float(fan_in));
     made.channels = channels;
-    made.x = made.y = {taps, stride, 1, -(taps / 2)};
+    const int reach = taps / 2;
+    made.x = made.y = {taps, stride, 1, -reach};
     for (graph::Extent* side : {&made.width, &made.height})
       *side = ((*side + (stride - 1)) / stride).floor();
     made.weights.resize(Index{channels} * fan_in);

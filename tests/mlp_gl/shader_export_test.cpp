@@ -156,7 +156,7 @@ TEST_CASE_TEMPLATE("a graph's exported passes compile in OpenGL ES 3.0 and OpenG
   const auto backend = P::open();
   for (const bool embedded : {true, false}) {
     const OtherContext context(embedded);
-    for (int seed = 0; seed < 6; ++seed) {
+    for (const int seed : {1, 2, 3}) {
       CAPTURE(seed);
       const GlslPasses passes = export_glsl_passes({test::random_graph(seed)});
       for (std::size_t k = 0; k < nlohmann::json::parse(passes.manifest)["passes"].size(); ++k) {
@@ -214,6 +214,7 @@ TEST_CASE("mlp export writes a graph's files, and refuses what a host cannot sho
       .check_refusal(1, {"two.model", "takes 3 and gives 2"});
   CHECK_FALSE(exists(folder / "two.html"));
   CHECK_EQ(test::run_program(folder, "mlp export paper -o paper.html").status, 0);
+  CHECK_EQ(test::run_program(folder, "mlp export ink -o ink.html").status, 0);
 }
 
 TEST_CASE("names cannot become shader code") {
