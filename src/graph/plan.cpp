@@ -161,9 +161,10 @@ class Planner {
     const PlannedPlane& written = plan_.planes[planned.number + 1];
     const PlannedInput& first = planned.reads[0];
     const bool reduces = pass.operation == Operation::reduce_mean;
-    bool agree = pass.operation < Operation::reduce_mean ||
-                 (((reduces && pass.width == 1) || written.width == first.x.length * pass.block) &&
-                  ((reduces && pass.height == 1) || written.height == first.y.length * pass.block));
+    bool agree =
+        pass.operation < Operation::reduce_mean ||
+        (((reduces && pass.width == 1) || written.width == Index{first.x.length} * pass.block) &&
+         ((reduces && pass.height == 1) || written.height == Index{first.y.length} * pass.block));
     for (std::size_t i = 0; const PlannedInput& input : planned.reads) {
       const bool is_operand = i++ >= pass.inputs.size();
       agree &= input.x.length == (is_operand ? written.width : first.x.length) &&

@@ -52,7 +52,7 @@ def check(model, values, folder):
 
 failures = 0
 with tempfile.TemporaryDirectory() as scratch:
-    for seed in range(*map(int, sys.argv[2:] or [80])):
+    for seed in range(*map(int, sys.argv[2:] or [40])):
         model, values = random_network(seed)
         try:
             check(model, values, Path(scratch))

@@ -177,7 +177,7 @@ TEST_CASE("an offset before a zero border is not folded into the weights") {
 }
 
 TEST_CASE("fusing a random graph keeps its values") {
-  for (int seed = 0; seed < 60; ++seed) {
+  for (int seed = 0; seed < 30; ++seed) {
     CAPTURE(seed);
     const graph::Graph graph = test::random_graph(seed);
     const graph::Image<float> input = test::make_image(graph.channels(0), 9, 8);

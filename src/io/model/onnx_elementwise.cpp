@@ -109,7 +109,8 @@ Variable with_constant(const OnnxCall& call, Function function, Variable variabl
 /// Reads a plane at the size of a pass, and repeats it along an axis on which it has one cell.
 graph::Input broadcast(const PassWriter& passes, int plane, const graph::Pass& pass) {
   graph::Input input = passes.graph().whole(plane);
-  for (auto [axis, length] : {std::pair{&input.x, pass.width}, std::pair{&input.y, pass.height}}) {
+  for (const auto& [axis, length] :
+       {std::pair{&input.x, pass.width}, std::pair{&input.y, pass.height}}) {
     // The product refuses an input of any other size than the declared one that gave one cell.
     if (passes.nominal(axis->length) == 1 && passes.nominal(length) != 1)
       *axis = {length * axis->length, 0};

@@ -125,6 +125,7 @@ class GraphExporter {
       from.erase(axis, 1);
     }
     std::vector<Index> order;
+    order.reserve(to.size());
     for (const char axis : to) order.push_back(Index(from.find(axis)));
     return from == to ? value : writer_.node("Transpose", {value}, {{"perm", order}});
   }
@@ -146,6 +147,7 @@ class GraphExporter {
 
   std::string operation(const graph::Pass& pass) {
     std::vector<std::string> parts;
+    parts.reserve(pass.inputs.size());
     for (const graph::Input& input : pass.inputs)
       parts.push_back(geometry_.resampled(planes_[input.plane], input));
     const OnnxWriter::Attributes along_channels{{"axis", Index{1}}};

@@ -71,7 +71,8 @@ int small_integer(double number) {
 }
 
 std::vector<double> OnnxNode::reals(const std::string& key, std::vector<double> otherwise) const {
-  return has(key) ? attributes.at(key).numbers : std::move(otherwise);
+  if (has(key)) return attributes.at(key).numbers;
+  return otherwise;
 }
 
 double OnnxNode::real(const std::string& key, double otherwise) const {

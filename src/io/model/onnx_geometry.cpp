@@ -21,7 +21,7 @@ std::optional<ResizedAxis> as_scaled(const Extent& from, const Resampling& cells
   if (!cells.scale.constant() || !cells.divisor.constant()) return {};
   const double scale = *cells.divisor.constant() / *cells.scale.constant();
   constexpr double finest = 64;
-  if (!(scale > 0 && scale <= 1024) || scale * finest != std::floor(scale * finest)) return {};
+  if (scale <= 0 || scale > 1024 || scale * finest != std::floor(scale * finest)) return {};
   const Extent to = (from * scale).floor();
   if (!never_negative(to - cells.length)) return {};
   return ResizedAxis{from, to, scale * finest, finest};
@@ -222,7 +222,7 @@ std::optional<std::vector<Index>> GeometryWriter::constant_pads(const graph::Pas
     const double before = -window.start.constant().value_or(1);
     // A pool's padding must be narrower than its window.
     const int limit = pass.weights.empty() ? window.taps : reach_of(window) + window.stride;
-    if (!(before >= 0 && before < limit)) return {};
+    if (before < 0 || before >= limit) return {};
     const auto fits = [&](int after) {
       const Extent moves = (length + (before + after - reach_of(window))) / window.stride;
       return always_equal(moves.floor() + 1, axis == 0 ? pass.height : pass.width);

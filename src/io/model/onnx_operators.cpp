@@ -51,9 +51,10 @@ const OnnxConstant& OnnxCall::constant(std::size_t input) const {
 
 const std::vector<double>& OnnxCall::numbers(std::size_t input) const {
   const OnnxConstant& given = constant(input);
-  if (!given.extents.empty())
+  if (!given.extents.empty()) {
     throw UnsupportedForm(
         fmt::format("where {} depends on the input's size", excerpt(name(input))));
+  }
   if (given.numbers.empty()) throw Error(fmt::format("{} is empty", excerpt(name(input))));
   return given.numbers;
 }

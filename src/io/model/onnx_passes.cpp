@@ -66,15 +66,17 @@ int PassWriter::add(graph::Pass pass) {
       extents.insert(extents.end(), {&axis->length, &axis->scale, &axis->offset, &axis->divisor});
   }
   for (graph::Extent* extent : extents) *extent = canonical(*extent);
-  if (!(nominal(pass.width) >= 1 && nominal(pass.height) >= 1)) throw Error("its output is empty");
+  const bool has_cells = nominal(pass.width) >= 1 && nominal(pass.height) >= 1;
+  if (!has_cells) throw Error("its output is empty");
   return graph_.add(std::move(pass));
 }
 
 std::vector<float> PassWriter::per_channel(const std::vector<double>& values, int plane) const {
   const int channels = graph_.channels(plane);
-  if (values.size() != 1 && std::ssize(values) != channels)
+  if (values.size() != 1 && std::ssize(values) != channels) {
     throw Error(
         fmt::format("a constant of {} values meets a layer of {}", values.size(), channels));
+  }
   std::vector<float> all(channels);
   for (int c = 0; c < channels; ++c) all[c] = float(values[c % values.size()]);
   return all;
@@ -100,9 +102,10 @@ int PassWriter::select(std::vector<PlaneChannel> channels) {
   if (channels.empty()) throw Error("its output is empty");
   std::vector<int> planes;
   for (PlaneChannel& pick : channels) {
-    if (is_selection(pick.plane))
+    if (is_selection(pick.plane)) {
       pick = {selections_[pick.plane][std::max(pick.channel, 0)].plane,
               pick.channel < 0 ? -1 : selections_[pick.plane][pick.channel].channel};
+    }
     if (std::ranges::count(planes, pick.plane) == 0) planes.push_back(pick.plane);
   }
   bool is_all = std::ssize(channels) == graph_.channels(planes[0]);

@@ -15,7 +15,8 @@ using graph::Extent;
 /// The simplest fraction that a scale in single precision stands for.
 std::pair<double, double> as_fraction(double scale) {
   constexpr int largest = 16'384;
-  if (!(scale * largest >= 1 && scale <= 1024)) throw UnsupportedForm("with such a scale");
+  if (std::isnan(scale) || scale * largest < 1 || scale > 1024)
+    throw UnsupportedForm("with such a scale");
   int down = 1;
   while (down < largest && std::abs(std::round(scale * down) / down - scale) > 1.2e-7 * scale)
     ++down;
