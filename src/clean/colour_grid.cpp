@@ -81,9 +81,10 @@ void enlarged_row(const ColourGrid& grid, Index y, Index height, std::span<Colou
   const float down = position(y, float(grid.rows()) / float(height), grid.rows());
   const auto top = Index(down);
   std::vector<Colour> mixed(grid.columns() + 1);
-  for (Index x = 0; x < grid.columns(); ++x)
+  for (Index x = 0; x < grid.columns(); ++x) {
     mixed[x] =
         grid(top, x) + (down - float(top)) * (grid.view().clamped(top + 1, x) - grid(top, x));
+  }
   const float step = float(grid.columns()) / float(row.size());
   for (Index x = 0; x < std::ssize(row); ++x) {
     const float across = position(x, step, grid.columns());

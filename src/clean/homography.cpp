@@ -24,9 +24,9 @@ using FourShorts = std::int16_t __attribute__((vector_size(8)));
 /// The four rows are blended first, all their channels at once, with weights in 64ths.
 template <class Pixel>
 Colour interpolate(MatrixView<const Pixel> image, Point p) {
-  constexpr Index run = sizeof(Bytes) / sizeof(Pixel) + 1;  // the pixels that one load touches
-  const Index left = Index(p.x + 0.5) - 2;
-  const Index top = Index(p.y + 0.5) - 2;
+  constexpr Index run = sizeof(Pixel) == 1 ? 16 : 6;  // the pixels that one load touches
+  const Index left = Index(p.x + 1.5) - 3;
+  const Index top = Index(p.y + 1.5) - 3;
   std::array<Pixel, 4 * run> near_edge;
   MatrixView<const Pixel> window(near_edge.data(), 4, run, run);
   if (left >= 0 && top >= 0 && left + run <= image.columns() && top + 4 <= image.rows()) {

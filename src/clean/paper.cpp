@@ -80,9 +80,10 @@ GreyImage rough_mask(const io::Page& scan) {
     std::ranges::transform(scan.grey.row(y), ground, &mask(y, 0), [](float tone, float light) {
       return std::uint8_t(std::max(int(255 * (light - tone) / std::max(light, 80.0F)), 0));
     });
-    if (is_sampled)
+    if (is_sampled) {
       std::ranges::copy_if(mask.row(y), std::back_inserter(depths),
                            [](int depth) { return depth > least_depth; });
+    }
   }
   const int threshold = std::max(int(0.55F * quantile(depths, 0.8)), least_depth);
   for (std::uint8_t& depth : mask.values()) depth = depth > threshold ? 0 : 255;

@@ -227,9 +227,10 @@ Line fitted_side(const Matrix<Point>& gradients, const Line& line, Point from, P
 Quad in_reading_order(Quad corners) {
   if (cross(corners[2] - corners[0], corners[3] - corners[1]) < 0) std::ranges::reverse(corners);
   std::array<double, 4> rightness{};
-  for (int i = 0; i < 4; ++i)
+  for (int i = 0; i < 4; ++i) {
     rightness[i] =
         (corners[(i + 1) % 4].x - corners[i].x) / distance(corners[(i + 1) % 4], corners[i]);
+  }
   std::ranges::rotate(corners,
                       corners.begin() + (std::ranges::max_element(rightness) - rightness.begin()));
   return corners;

@@ -15,9 +15,10 @@ void BookOutput::note_losses(const Task& task) {
   const std::string input = task.input.string();
   if (source->is_signed())
     note_(input + ": it is digitally signed, and the signature will not hold for the output");
-  if (io::extension(task.output) != ".pdf" && !source->extras().empty())
+  if (io::extension(task.output) != ".pdf" && !source->extras().empty()) {
     note_(fmt::format("{}: only a PDF as the output keeps its {}", input,
                       fmt::join(source->extras(), ", ")));
+  }
 }
 
 void BookOutput::add(const Task& task, const io::PackedPage& page) {

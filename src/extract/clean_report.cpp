@@ -79,9 +79,10 @@ std::string warning_paragraph(std::string_view message) {
 void write_html_report(const io::Path& path, const CleanReport& report) {
   std::map<std::pair<io::Path, Index>, std::string> warnings;
   for (const PageToCheck& page : report.pages_to_check) {
-    for (const Warning& warning : page.warnings)
+    for (const Warning& warning : page.warnings) {
       warnings[{page.input, page.page}] +=
           warning_paragraph("Check this page: " + warning.message + ".");
+    }
   }
   std::vector<CleanedPage> pages = report.page_results;
   std::ranges::stable_partition(pages, [&](const CleanedPage& page) {

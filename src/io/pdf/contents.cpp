@@ -106,7 +106,7 @@ class Interpreter final : public Object::ParserCallbacks {
   void change_state(std::string_view name) {
     GraphicsState& state = states_.back();
     if (name == "q") {
-      states_.push_back(GraphicsState(state));
+      states_.push_back(state);
     } else if (name == "Q") {
       if (states_.size() > 1) states_.pop_back();
     } else if (name == "cm") {
@@ -188,7 +188,7 @@ class Interpreter final : public Object::ParserCallbacks {
   void place(PlacedImage image) {
     image.matrix = states_.back().matrix;
     image.share = share_of({0, 0, 1, 1}, image.matrix);
-    if (!(image.share > 0 && image.width >= 1 && image.height >= 1)) return;
+    if (std::isnan(image.share) || image.share <= 0 || image.width < 1 || image.height < 1) return;
     if (image.is_opaque && image.share > 0.99 && !contents_.has_effects) {
       contents_.hidden_text += std::exchange(contents_.visible_text, 0);
       contents_.has_drawings = false;
@@ -207,7 +207,7 @@ class Interpreter final : public Object::ParserCallbacks {
 };
 
 /// Copies what it changes. `copies` has the forms that were met, so that each is copied once.
-void replace_in(Object owner, const std::set<QPDFObjGen>& images, const Object& substitute,
+void replace_in(Object& owner, const std::set<QPDFObjGen>& images, const Object& substitute,
                 std::map<QPDFObjGen, Object>& copies, int depth) {
   if (!entry(entry(owner, "/Resources"), "/XObject").isDictionary()) return;
   Object resources = own_dictionary(entry(owner, "/Resources"));
@@ -219,7 +219,8 @@ void replace_in(Object owner, const std::set<QPDFObjGen>& images, const Object& 
       const auto [copy, is_new] = copies.try_emplace(object.getObjGen());
       if (is_new) {
         copy->second = object.copyStream();
-        replace_in(copy->second.getDict(), images, substitute, copies, depth + 1);
+        Object dictionary = copy->second.getDict();
+        replace_in(dictionary, images, substitute, copies, depth + 1);
       }
       xobjects.replaceKey(name, copy->second);
     }
@@ -286,7 +287,7 @@ QPDFMatrix Contents::frame_of(const PlacedImage& image) const {
 
 void replace_images(Object page, const std::set<QPDFObjGen>& images, const Object& substitute) {
   std::map<QPDFObjGen, Object> copies;
-  replace_in(std::move(page), images, substitute, copies, 0);
+  replace_in(page, images, substitute, copies, 0);
 }
 
 void drop_unused_xobjects(Object page, const Contents& contents) {

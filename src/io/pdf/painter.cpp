@@ -64,7 +64,7 @@ Object Painter::image_object(const Image& image, const std::string& colours) {
       image.bytes);
 }
 
-std::string Painter::paint_layers(Object owner, const Page& page) {
+std::string Painter::paint_layers(const Object& owner, const Page& page) {
   std::string operators;
   for (const Layer& layer : page.layers) {
     Object image = image_object(layer.image, layer.image.channels == 3 ? "/ColorSpace /DeviceRGB"

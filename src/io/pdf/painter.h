@@ -24,7 +24,7 @@ class Painter {
   Object image_object(const Image& image, const std::string& colours);
 
   /// Adds the images to the resources of `owner`, and returns the operators that paint them.
-  std::string paint_layers(Object owner, const Page& page);
+  std::string paint_layers(const Object& owner, const Page& page);
 
   /// Paints over what the page has. `frame` takes the unit square to where `page` belongs.
   void append(Object object, const Page& page, const QPDFMatrix& frame, bool with_layers);

@@ -98,7 +98,7 @@ std::optional<EmbeddedScan> samples_of(const PlacedImage& placed) {
   Object object = placed.object;
   const double bits = number_or(entry(object, "/BitsPerComponent"), 0);
   const int channels = channels_of(entry(object, "/ColorSpace"));
-  if (channels == 0 || !(bits == 8 || (bits == 1 && channels == 1))) return {};
+  if (channels == 0 || (bits != 8 && (bits != 1 || channels != 1))) return {};
   EmbeddedScan scan{
       {Image::Coding::raw, Index(placed.width), Index(placed.height), channels, int(bits)}};
   if (Object range = entry(object, "/Decode"); !range.isNull()) {
@@ -113,7 +113,7 @@ std::optional<EmbeddedScan> samples_of(const PlacedImage& placed) {
              number_or(entry(settings, "/K"), 0) < 0 &&
              number_or(entry(settings, "/Columns"), 1728) == placed.width) {
     scan.image.coding = Image::Coding::g4;
-    scan.inverted ^= is_set("/BlackIs1");
+    scan.inverted = scan.inverted != is_set("/BlackIs1");
   } else if (!object.pipeStreamData(nullptr, 0, qpdf_dl_specialized, true)) {
     return {};
   }

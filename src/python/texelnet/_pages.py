@@ -101,6 +101,8 @@ def _page(image: Array) -> Array:
     if isinstance(image, str | os.PathLike):
         os.stat(image)  # for Python's own error
         return os.fsdecode(image)
+    if getattr(image, "mode", "") == "I" and image.getextrema()[1] > 255:
+        image = image.convert("I;16")  # Pillow opens a 16-bit PGM as 32 bits.
     if getattr(image, "mode", "L") not in ("L", "RGB", "I;16", "I;16B", "I", "F"):
         image = image.convert("RGBA") if hasattr(image, "getbands") else image  # Pillow's
     if not on_gpu(image):

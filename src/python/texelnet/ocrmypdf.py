@@ -8,7 +8,7 @@ the geometry and of the text layer.
 from pathlib import Path
 from typing import Any
 
-from ocrmypdf import hookimpl
+from ocrmypdf import hookimpl  # type: ignore[import-not-found, unused-ignore]
 from PIL import Image
 
 from ._pages import clean, extract
