@@ -63,11 +63,13 @@ TEST_CASE("a classifier learns labels from a column, and reports and draws its c
 
   folder.write("odd.csv", "x,y,label\n0,0,up\n");
   folder.write("holed.csv", "x,y,label\n0,,in\n1,1,out\n");
-  run_program(folder, "kohonen test m odd.csv").check_refusal(1, {"no class \"up\""});
+  run_program(folder, "kohonen test m odd.csv -q").check_refusal(1, {"no class \"up\""});
   run_program(folder, "kohonen train new.csv -o n").check_refusal(1, {"no labels"});
   run_program(folder, "kohonen train holed.csv -o n").check_refusal(1, {"line 2, column 2"});
-  run_program(folder, "kohonen train ring.csv -o n --counts 1,2,3").check_refusal(1, {"2 classes"});
-  run_program(folder, "kohonen train ring.csv -o n --deskew").check_refusal(1, {"--picture-width"});
+  run_program(folder, "kohonen train ring.csv -o n --counts 1,2,3 -q")
+      .check_refusal(1, {"2 classes"});
+  run_program(folder, "kohonen train ring.csv -o n --deskew -q")
+      .check_refusal(1, {"--picture-width"});
   run_program(folder, "kohonen train ring.csv -o n --schedule racing -b cpu")
       .check_refusal(2, {"cuda"});
 }

@@ -49,7 +49,7 @@ TEST_CASE("a map keeps its scaling, and gives new rows their unit, label and clu
   const data::Table all = io::read_table(folder / "all.csv");
   for (Index y = 0; y < 60; ++y) {
     CHECK_EQ(all.text(y, all.column("id")), fmt::format("r{}", y));
-    CHECK_EQ(all.text(y, all.column("label")), y % 2 == 0 ? "'=even" : "<ödd>");
+    CHECK_EQ(all.text(y, all.column("label")), y % 2 == 0 ? "=even" : "<ödd>");
     CHECK_EQ(all.values(y, all.column("cluster")), all.values(y % 2, all.column("cluster")));
     CHECK_EQ(all.values(y, all.column("row")), numbers_of(folder / "e.bm", 2)(y, 1));
   }

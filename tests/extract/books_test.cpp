@@ -105,7 +105,8 @@ TEST_CASE("--resume makes an output again after a change of its options or of it
   const Scans folder(3);
   for (const std::string output : {"masks", "book.tif"}) {
     const auto written = [&](const std::string& options) {
-      return run_program(folder, "extract scans --json --resume -m paper -o " + output + options)
+      return run_program(folder, fmt::format("extract scans --json --resume -m paper -o {}{}",
+                                             output, options))
           .json()
           .at("pages");
     };

@@ -51,9 +51,10 @@ TEST_CASE("smoothing by columns gives the weighted sums on every grid and neighb
     double worst = 0;
     for (int unit = 0; unit < grid.units(); ++unit) {
       double wanted = 0;
-      for (int other = 0; other < grid.units(); ++other)
+      for (int other = 0; other < grid.units(); ++other) {
         wanted += 1.0 * has_won[other] * weights.weight(grid.squared_distance(unit, other)) *
                   sums(other, 0);
+      }
       const double error =
           std::abs(smoothing.column(unit % grid.width)(unit / grid.width, 0) - wanted);
       if (!(error <= worst)) worst = error;
