@@ -132,8 +132,9 @@ void Painter::cover_page(const Object& object, const Page& page) {
 
 void Painter::edit_page(Object object, const Page& page, double dpi) {
   using Replaces = Page::Replaces;
-  if (page.replaces == Replaces::nothing && !page.place && page.words.empty()) return;
   const Contents contents(object);
+  // A page that stays must not hold on to the scans that other pages have given up.
+  if (page.replaces == Replaces::nothing) drop_unused_xobjects(object, contents);
   const PlacedImage* scan = page.replaces == Replaces::page ? nullptr : contents.separate_scan();
   if (page.place) {
     const QPDFMatrix frame = resize(object, page, dpi, dpi);
