@@ -25,9 +25,9 @@ constexpr Index check_cell = 16, patch_band = 12;
 /// The side of each layer's pixels, in those of the scan.
 struct Scales {
   explicit Scales(double letter)
-      : background(std::clamp<Index>(std::lround(letter / 7.5), 3, 6)),
+      : background(std::clamp<Index>(std::lround(letter / 10), 3, 6)),
         patch(letter < 20 ? 1 : 2),
-        ink(std::max<Index>(12, 3 * background)),
+        ink(4 * background),
         fringe(letter < 20   ? 1
                : letter < 45 ? 2
                              : 3) {}
@@ -78,28 +78,6 @@ Matrix<float> differences(const io::Page& scan, GreyView inked, const ColourGrid
   return gaps;
 }
 
-/// The range of the background's tones in and around each cell of the check.
-Matrix<float> background_contrast(const ColourGrid& background, const Rect& page) {
-  Matrix<float> contrast(divide_up(page.height, check_cell), divide_up(page.width, check_cell));
-  const Index reach = check_cell * background.columns() / page.width + 1;
-  for (Index row = 0; row < contrast.rows(); ++row) {
-    for (Index column = 0; column < contrast.columns(); ++column) {
-      const Index top = row * check_cell * background.rows() / page.height;
-      const Index left = column * check_cell * background.columns() / page.width;
-      float low = 255;
-      float high = 0;
-      for (Index y = top - 1; y <= top + reach; ++y) {
-        for (Index x = left - 1; x <= left + reach; ++x) {
-          low = std::min(low, background.view().clamped(y, x)[0]);
-          high = std::max(high, background.view().clamped(y, x)[0]);
-        }
-      }
-      contrast(row, column) = high - low;
-    }
-  }
-  return contrast;
-}
-
 /// Black for each cell in which the scan has marks, well above its grain, that neither the mask nor
 /// the background shows.
 GreyImage lost_cells(const io::Page& scan, GreyView inked, const ColourGrid& background,
@@ -114,16 +92,10 @@ GreyImage lost_cells(const io::Page& scan, GreyView inked, const ColourGrid& bac
   }
   const float threshold =
       std::clamp(grain_factor * quantile(sample, 0.5), faintest_mark, 2 * faintest_mark);
-  // An edge that the background shows, such as the book's, is only blurred and not lost.
-  constexpr float blur_allowance = 0.2F;
-  const Matrix<float> contrast = background_contrast(background, whole(inked));
-  Matrix<int> counts(contrast.rows(), contrast.columns());
+  Matrix<int> counts(divide_up(inked.rows(), check_cell), divide_up(inked.columns(), check_cell));
   for (Index y = 0; y < gaps.rows(); ++y) {
-    for (Index x = 0; x < gaps.columns(); ++x) {
-      const Index row = y * side / check_cell;
-      const Index column = x * side / check_cell;
-      counts(row, column) += int(gaps(y, x) > threshold + blur_allowance * contrast(row, column));
-    }
+    for (Index x = 0; x < gaps.columns(); ++x)
+      counts(y * side / check_cell, x * side / check_cell) += int(gaps(y, x) > threshold);
   }
   GreyImage lost(counts.rows(), counts.columns());
   std::ranges::transform(counts.values(), lost.values().begin(), [&](int count) {
