@@ -40,7 +40,7 @@ texelnet_generate(fish texelnet.fish "${CMAKE_INSTALL_DATADIR}/fish/vendor_compl
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)
   set(CPACK_PACKAGE_CONTACT "The texelnet authors")
-  set(CPACK_PACKAGE_DESCRIPTION "Lifts the text out of scanned pages, runs multilayer perceptrons as
+  set(CPACK_PACKAGE_DESCRIPTION "Turns scans into small, searchable PDFs, runs small neural networks as
 shaders or CUDA kernels, and trains Kohonen maps and Growing Neural Gas.")
   set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}")
   set(CPACK_STRIP_FILES ON)
