@@ -16,6 +16,13 @@ function(texelnet_warnings target)
   endif()
 endfunction()
 
+# texelnet_optimise_lightly(TARGET)
+#
+# For code that does little arithmetic, and would only keep the optimiser busy.
+function(texelnet_optimise_lightly target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 # texelnet_module(NAME [EXCLUDE files...] [PUBLIC libraries...] [PRIVATE libraries...])
 #
 # Makes the sources of the current folder the library texelnet_NAME, with slashes as underscores.
@@ -37,6 +44,8 @@ function(texelnet_module name)
   texelnet_warnings(${target})
   if(TEXELNET_SANITIZE AND name MATCHES "^(data|mlp|graph|som|gng|extract|clean|io/pdf|pages)$")
     target_compile_options(${target} PRIVATE -O1)
+  elseif(name MATCHES "^(io/model|jobs|manual|render|viewer)$")
+    texelnet_optimise_lightly(${target})
   endif()
 endfunction()
 

@@ -6,9 +6,7 @@ target_include_directories(texelnet-tests PRIVATE .)
 target_link_libraries(texelnet-tests PRIVATE
   texelnet_bench texelnet_jobs texelnet_mpi texelnet_pages texelnet::texelnet
   doctest::doctest fmt::fmt OpenMP::OpenMP_CXX PkgConfig::highway ZLIB::ZLIB)
-if(NOT TEXELNET_SANITIZE)
-  target_compile_options(texelnet-tests PRIVATE -O1)  # They mostly wait for the compiler.
-endif()
+target_compile_options(texelnet-tests PRIVATE -O0)  # They mostly wait for the compiler.
 target_compile_definitions(texelnet-tests PRIVATE
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS TEXELNET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_target_properties(texelnet-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

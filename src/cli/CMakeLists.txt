@@ -5,6 +5,7 @@ target_link_libraries(texelnet PRIVATE
 target_compile_definitions(texelnet PRIVATE TEXELNET_VERSION="${PROJECT_VERSION}")
 set_target_properties(texelnet PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 texelnet_warnings(texelnet)
+texelnet_optimise_lightly(texelnet)
 
 # See openmp_spin.cpp. Libraries that are loaded later must find this same OpenMP.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
