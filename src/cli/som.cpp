@@ -50,7 +50,7 @@ void run_som_map(const jobs::Mapping& mapping, Console& console) {
 
 void run_som_plot(const jobs::MapPlot& plot, Console& console) {
   const som::Grid grid = jobs::plot_map(plot, console);
-  const std::string& kind = jobs::PlotSettings::kind_names[int(plot.settings.kind)];
+  const char* kind = jobs::PlotSettings::kind_names[int(plot.settings.kind)];
   console.summary({{"kind", kind}, {"seconds", console.seconds()}},
                   fmt::format("{}: {} of {}x{} units", plot.output, kind, grid.width, grid.height));
 }

@@ -52,7 +52,8 @@ std::string draw_clusters(const som::Map& map, Index count, render::PictureForma
 }  // namespace
 
 void PlotSettings::declare(SettingList& list) {
-  list.choice("--kind", kind, kind_names, "What to draw; umatrix is the U-matrix");
+  list.choice("--kind", kind, {kind_names.begin(), kind_names.end()},
+              "What to draw; umatrix is the U-matrix");
   list.option("--columns", columns, "The components to draw, by name or number").comma_separated();
   list.option("--clusters", clusters, "The number of clusters to draw").between(1, max_units);
 }

@@ -8,8 +8,8 @@ namespace texelnet::jobs {
 
 struct PlotSettings {
   enum class Kind { umatrix, hits, components, labels, clusters, codebook };
-  static inline const std::vector<std::string> kind_names{"umatrix", "hits",     "components",
-                                                          "labels",  "clusters", "codebook"};
+  static constexpr std::array kind_names{"umatrix", "hits",     "components",
+                                         "labels",  "clusters", "codebook"};
   Kind kind = Kind::umatrix;
   std::vector<std::string> columns;
   Index clusters = 5;
