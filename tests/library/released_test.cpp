@@ -29,8 +29,8 @@ concept IsPageExtractor = std::movable<E> && requires(const E extractor, const s
 
 template <class E>
 concept IsTextureExtractor = std::movable<E> && std::same_as<typename E::Function, void (*)()> &&
-    std::same_as<typename E::Loader, typename E::Function (*)(const char*)> &&
-    requires(E extractor, typename E::Loader loader, const std::string& model) {
+    std::same_as<typename E::Loader, TextureExtractor::Function (*)(const char*)> &&
+    requires(E extractor, TextureExtractor::Loader loader, const std::string& model) {
   E(loader);
   E(loader, model);
   E(loader, model, E::FirstRow::top);
