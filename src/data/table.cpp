@@ -73,7 +73,7 @@ bool Table::is_missing(Index row, Index column) const {
 }
 
 std::string Table::label(Index row, Index column) const {
-  const std::string cell = text(row, column);
+  std::string cell = text(row, column);
   if (std::isfinite(values(row, column))) return numeric_label(cell, number(row, column));
   const bool may_be_text = columns[column].is_text || !columns[column].problem.empty();
   if (!may_be_text || cell.empty()) throw bad_cell(row, column);
