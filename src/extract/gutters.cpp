@@ -5,7 +5,7 @@ namespace {
 
 // In heights of a letter: a gutter's least width; how near its right column begins, and how near
 // its left one ends, which may be ragged; and the sum of the heights of the lines on each side.
-constexpr double gutter_width = 0.6, gutter_to_right = 2, gutter_to_left = 15, gutter_lines = 7;
+constexpr double gutter_width = 0.6, gutter_to_right = 2, gutter_to_left = 15, gutter_lines = 11;
 
 /// For each cell of a row, the distance to the nearest one that is set, on its left and its right.
 void measure_clearance(std::span<const std::uint8_t> row, std::vector<Index>& left,
