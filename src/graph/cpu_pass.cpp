@@ -117,9 +117,10 @@ PassRunner::PassRunner(const PackedPass& packed, const PlannedPass& planned, con
   for (const TapGroup& group : packed.groups) {
     const Cells cells{left + Index{group.taps[0]} * pass_.x.dilation, count + group.offsets.back(),
                       pass_.x.stride};
-    for (const PlannedInput& input : reads.first(pass_.inputs.size()))
+    for (const PlannedInput& input : reads.first(pass_.inputs.size())) {
       inputs_.emplace_back(input, planes[input.plane], cells, pass_.border,
                            takes_largest ? -FLT_MAX : 0);
+    }
   }
   for (const PlannedInput& input : reads.subspan(pass_.inputs.size()))
     operands_.emplace_back(input, planes[input.plane], Cells{region.x, region.width});

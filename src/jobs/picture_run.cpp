@@ -161,7 +161,9 @@ RunResult run_on_video(const mlp::GraphModel& model, const RunSettings& settings
   const auto read = [&] { return std::async(std::launch::async, [&] { return video.next(); }); };
   std::future<void> written;
   auto next = read();
-  for (Index done = 1; std::optional<ColourImage> frame = next.get(); ++done) {
+  for (Index done = 1;; ++done) {
+    std::optional<ColourImage> frame = next.get();
+    if (!frame) break;
     next = read();
     ColourImage output = runner.run(settings.data, {*std::move(frame)}).pixels;
     if (!recording) recording.emplace(settings.output, output.columns(), output.rows(), source);

@@ -1,3 +1,5 @@
+#include "image_networks.h"
+
 #include <nanobind/stl/filesystem.h>
 
 #include <mutex>

@@ -5,12 +5,11 @@
 #include "backends/backends.h"
 #include "call.h"
 #include "core/strings.h"
+#include "image_networks.h"
 #include "io/file/files.h"
 #include "io/model/safetensors.h"
 
 namespace texelnet::python {
-
-void bind_image_networks(nb::module_& module);
 
 namespace {
 

@@ -120,7 +120,7 @@ class Networks(unittest.TestCase):
         self.assertIn("b.png", result["failures"][0])
         np.testing.assert_array_equal(self.pixels("out/a.png"), np.full((8, 20), 10))
         np.testing.assert_array_equal(self.pixels("out/c.png"), np.full((8, 60), 30))
-        self.call("mlp run luma.onnx in -o in", 2)
+        self.assertIn("overwrite", self.call("mlp run luma.onnx in -o in", 1))
 
     @unittest.skipUnless(shutil.which("ffmpeg"), "ffmpeg is missing")
     def test_a_video_keeps_its_rate_its_sound_and_its_colour(self):

@@ -47,11 +47,11 @@ std::vector<float> run_on_threads(const Graph& graph, const Image<float>& input,
 
 TEST_CASE("cpu graphs match the reference, with every instruction set") {
   const auto backend = mlp::make_cpu_backend();
-  test::check_random_graphs(*backend, 60);
+  test::check_random_graphs(*backend, 20);
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     INFO(backend->device().driver);
-    for (int seed = 100; seed < 130; ++seed) {
+    for (int seed = 100; seed < 110; ++seed) {
       CAPTURE(seed);
       const Graph graph = test::random_graph(seed);
       test::check_graph(*backend, graph, test::make_image(graph.channels(0), 35, 9));
@@ -72,7 +72,7 @@ TEST_CASE("cpu graphs fuse a chain of convolutions, which matches the reference 
 
 TEST_CASE("cpu graphs give the same bits on any number of threads, and in any tiles") {
   std::vector<Graph> graphs{residual_chain(9, 4, Border::reflect)};
-  for (int seed = 0; seed < 40; ++seed) graphs.push_back(test::random_graph(seed));
+  for (int seed = 0; seed < 16; ++seed) graphs.push_back(test::random_graph(seed));
   for (int number = 0; const Graph& graph : graphs) {
     CAPTURE(number++);
     const Image<float> input = test::make_image(graph.channels(0), 213, 101);

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "core/error.h"
 #include "core/strings.h"
 #include "io/image/image.h"
@@ -38,14 +36,12 @@ class FfmpegCall {
   std::vector<std::string> words_;
 };
 
-const std::string needs_ffmpeg = "reading video needs the package ffmpeg";
-const std::string even_sides = "pad=ceil(iw/2)*2:ceil(ih/2)*2";
-const std::map<std::string, std::string> containers{
-    {".mp4", "mp4"}, {".mkv", "matroska"}, {".webm", "webm"}, {".gif", "gif"}};
+constexpr const char* needs_ffmpeg = "reading video needs the package ffmpeg";
+constexpr const char* even_sides = "pad=ceil(iw/2)*2:ceil(ih/2)*2";
 
-const std::string& container_of(const Path& path) {
+std::string container_of(const Path& path) {
   require_video_extension(path);
-  return containers.at(extension(path));
+  return extension(path) == ".mkv" ? "matroska" : extension(path).substr(1);
 }
 
 std::string recording_options(const Path& path) {
@@ -135,7 +131,10 @@ ColourVideo::ColourVideo(const VideoSource& source) : path_(source.path) {
 
 std::optional<ColourImage> ColourVideo::next() { return read_frame<Rgb>(ffmpeg_, path_); }
 
-bool is_recording_name(const Path& path) { return containers.contains(extension(path)); }
+bool is_recording_name(const Path& path) {
+  const std::string ending = extension(path);
+  return ending == ".mp4" || ending == ".mkv" || ending == ".webm" || ending == ".gif";
+}
 
 void require_video_extension(const Path& path) {
   if (!is_recording_name(path))
