@@ -121,7 +121,8 @@ Command Command::leaf(const std::string& name, const std::string& help, Runs run
   Console& console = program_->console;
   CLI::App& app = *app_->add_subcommand(name, help)->callback([=, &console] {
     if (runs == Runs::alone && console.ranks().count() > 1) {
-      throw UsageError("only extract, clean, som train, somoclu and gng track run on several ranks");
+      throw UsageError(
+          "only extract, clean, som train, somoclu and gng track run on several ranks");
     }
     work(console);
   });

@@ -26,7 +26,8 @@ std::string_view trim_unicode(std::string_view text) {
   constexpr std::array<std::string_view, 9> blanks{"\u00A0", "\u2002", "\u2003", "\u2007", "\u2009",
                                                    "\u200B", "\u202F", "\u3000", "\uFEFF"};
   const auto is_visible_ascii = [](char c) { return c > ' ' && c <= '~'; };
-  if (text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back()))) return text;
+  if (text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back())))
+    return text;
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     text = trim(text);

@@ -9,8 +9,8 @@ namespace texelnet::gng {
 struct Goal {
   double rms_error = 0;  ///< in the points' frame; growth stops here
   double seconds = 0;
-  Index signals = 0;   ///< exactly this many more, whatever the size
-  Index settle = 200;  ///< signals for each node, once growth has ended
+  Index signals = 0;                     ///< exactly this many more, whatever the size
+  Index settle = 200;                    ///< signals for each node, once growth has ended
   std::function<bool()> is_interrupted;  ///< ends learning as `seconds` does
 };
 

@@ -102,7 +102,8 @@ bool Smoothing::prefers_columns() const {
   const double winners = double(std::ranges::count(has_won_, 1));
   const double diameter = 2 * double(row_weights_.size());
   const double across = std::min<double>(2 * std::sqrt(weights_.squared_reach), grid_.width);
-  const double in_reach = winners / grid_.units() * across * std::min<double>(diameter, grid_.height);
+  const double in_reach =
+      winners / grid_.units() * across * std::min<double>(diameter, grid_.height);
   return grid_.units() > large_map && in_reach > 2 * (across + diameter);
 }
 

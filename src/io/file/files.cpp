@@ -44,8 +44,8 @@ Path link_target(const Path& path) {
   return target;
 }
 
-/// What each byte of a table or cloud costs in memory once it is parsed, at the least. In text, each
-/// cell and each line has an entry in an index.
+/// What each byte of a table or cloud costs in memory once it is parsed, at the least. In text,
+/// each cell and each line has an entry in an index.
 double cost_of_parsing(std::string_view start) {
   if (start.find('\0') != std::string_view::npos) return 1.5;
   double entries = 0;

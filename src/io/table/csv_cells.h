@@ -44,8 +44,8 @@ class CsvCells {
   void end_row();
 
   char separator_;
-  Index line_;                          ///< on which the current row starts
-  bool is_in_row_ = false;              ///< past a line's end, which only a quote allows
+  Index line_;              ///< on which the current row starts
+  bool is_in_row_ = false;  ///< past a line's end, which only a quote allows
   std::vector<Index> rows_of_many_lines_;
   std::string text_;                    ///< all cells, end to end
   std::vector<std::size_t> starts_{0};  ///< of each cell in `text_`, and then its end

@@ -18,7 +18,9 @@ bool looks_like_arff(std::string_view text) {
 
 }  // namespace
 
-data::Table read_table(const Path& path, const TableFormat& format) { return decode_table(path, read_unzipped(path), format); }
+data::Table read_table(const Path& path, const TableFormat& format) {
+  return decode_table(path, read_unzipped(path), format);
+}
 
 data::Table decode_table(const Path& source, std::string bytes, const TableFormat& format) {
   return with_file_context(source, [&] {

@@ -23,8 +23,8 @@ TableFormat::Header TableFormat::header() const {
 }
 
 char TableFormat::separator_character() const {
-  static const std::map<std::string, char> names{{"", 0},      {"tab", '\t'},  {"\\t", '\t'},
-                                                 {"space", ' '}, {"comma", ','}, {"semicolon", ';'}};
+  static const std::map<std::string, char> names{
+      {"", 0}, {"tab", '\t'}, {"\\t", '\t'}, {"space", ' '}, {"comma", ','}, {"semicolon", ';'}};
   if (const auto named = names.find(lower_case(separator)); named != names.end())
     return named->second;
   if (separator.size() > 1 || separator.find_first_of("\"\r\n") == 0)

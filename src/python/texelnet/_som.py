@@ -18,9 +18,9 @@ _SETTINGS = Settings(_core.Map.settings())
 class SOM(ClusterMixin, TransformerMixin, Estimator):
     """A self-organising map, trained as by `texelnet som train`.
 
-    `predict` gives each row's best-matching unit, numbered row by row, and `transform` that unit's row and
-    column. NaN and masked values are missing cells; a row with no other gets -1.
-    Sparse matrices stay sparse.
+    `predict` gives each row's best-matching unit, numbered row by row, and `transform` that unit's
+    row and column. NaN and masked values are missing cells; a row with no other gets -1. Sparse
+    matrices stay sparse.
 
     Parameters
     ----------
