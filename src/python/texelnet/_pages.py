@@ -168,7 +168,8 @@ def extract(
         )
     for warning in json.loads(layout)["warnings"]:
         warnings.warn(warning["message"], PageWarning, stacklevel=2)
-    return moved_beside(page, {"mask": mask, "grey": grey, "probability": probability}[output])
+    outputs: dict[str, Array] = {"mask": mask, "grey": grey, "probability": probability}
+    return moved_beside(page, outputs[output])
 
 
 def process_page(
