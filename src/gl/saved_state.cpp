@@ -63,7 +63,8 @@ SavedComputeState::~SavedComputeState() {
   glBindTexture(GL_TEXTURE_2D_ARRAY, array_texture_);
   glBindTexture(GL_TEXTURE_2D, texture_);
   glActiveTexture(active_unit_);
-  glUseProgram(program_);
+  // A program that was deleted while in use is gone now.
+  glUseProgram(glIsProgram(program_) == GL_TRUE ? program_ : 0);
 }
 
 }  // namespace texelnet::gl

@@ -57,7 +57,7 @@ struct __attribute__((visibility("hidden"))) TextureExtractor::State {
 TextureExtractor::TextureExtractor(Loader loader, const std::string& model, FirstRow first_row)
     : state_(std::make_unique<State>()) {
   gl::load_functions(loader);
-  const auto use = [&](auto extractor) {
+  const auto use = [&](const auto& extractor) {
     state_->extract = [extractor](GLuint page) { return extractor->run(page).id(); };
   };
   const extract::PageModel read = extract::read_page_model(model);

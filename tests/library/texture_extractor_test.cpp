@@ -172,6 +172,7 @@ TEST_CASE_TEMPLATE("a network runs between a caller's textures, and its state st
   other.reserve(1024);
   glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 1, other.id(), 256, 512);
   other.bind(2);
+  glUseProgram(0);  // An earlier test may have left a deleted one in use.
   const std::vector<GLint> before = bindings();
   TextureNetwork network(eglGetProcAddress, folder / "net.model");
   const TextureNetwork::Result result = network.run(source.id());
