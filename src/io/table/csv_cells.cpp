@@ -81,7 +81,7 @@ char CsvCells::find_separator(std::string_view text) {
   const SeparatorFit spaced(CsvCells(sample, ' ', 1));
   if (best != ',' || spaced.numbers == 0) return best;
   // Commas cut "1,5 2,5" into a number, a word and a number.
-  const bool has_decimal_commas = spaced.rows >= best_fit.rows && spaced.width < best_fit.width &&
+  const bool has_decimal_commas = spaced.rows >= best_fit.rows && spaced.others < best_fit.others &&
                                   spaced.numbers >= best_fit.numbers &&
                                   spaced.others <= spaced.width;
   return best_fit.width <= 1 || has_decimal_commas ? ' ' : ',';
