@@ -4,8 +4,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <memory>
+#include <tuple>
 
 #include "core/error.h"
 #include "io/file/lines.h"
