@@ -14,7 +14,7 @@ std::string label_key(std::string_view label) {
   constexpr std::string_view no_break_space = "\u00A0";
   std::string key = lower_case(trim_unicode(label));
   for (std::size_t at = 0; (at = key.find(no_break_space, at)) != std::string::npos;)
-    key.replace(at, no_break_space.size(), " ");
+    key.replace(at, no_break_space.size(), 1, ' ');
   return key;
 }
 
