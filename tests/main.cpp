@@ -31,10 +31,12 @@ struct Counter : doctest::ConsoleReporter {
 REGISTER_REPORTER("counter", 1, Counter);
 
 unsigned count_tests(int argc, char** argv, std::span<const Lack> left_out) {
-  doctest::Context context(argc, argv);
+  std::vector<const char*> arguments(argv, argv + argc);
+  arguments.push_back("--count");
+  doctest::Context context(argc + 1, arguments.data());
   context.addFilter("reporters", "counter");
   for (const Lack& lack : left_out) context.addFilter("test-case-exclude", lack.pattern.c_str());
-  context.setOption("count", is_counting = true);
+  is_counting = true;
   context.run();
   is_counting = false;
   return counted;

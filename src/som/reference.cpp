@@ -27,7 +27,8 @@ double squared_grid_distance(const Grid& grid, int a, int b) {
 double neighbourhood_weight(const MapOptions& options, float radius, int unit, int winner) {
   const Neighbourhood& shape = options.neighbourhood;
   const double squared = squared_grid_distance(options.grid, unit, winner);
-  const bool outside = squared > double(radius) * radius;
+  // A unit at exactly the radius is inside, though the radius was rounded to fp32.
+  const bool outside = squared > (1 + 1e-7) * radius * radius;
   if (shape.bubble) return outside ? 0 : 1;
   const double variance = std::pow(double(shape.sigma) * radius, 2);
   if ((shape.cut_off && outside) || squared > 100 * variance) return 0;

@@ -9,7 +9,7 @@ TEST_CASE("the man page has every command, with its options and their defaults")
   const std::string page = test::run_program(folder, "generate man").out;
   for (const char* part :
        {"texelnet som train", "texelnet view gng", "texelnet bench book", "\\-\\-keep\\-pictures",
-        "batch|online", "Passes over the rows (\\&10)"}) {
+        "batch|online", "passes over the rows (\\&10)"}) {
     test::check_mentions(page, part);
   }
 }
