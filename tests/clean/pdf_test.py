@@ -256,7 +256,8 @@ class CleanTest(PdfCase):
         images = {"I": image_object(skewed.transpose(Image.Transpose.ROTATE_90))}
         turned = "q 0 -72 192 0 0 72 cm /I Do Q "
         stamp = "1 0 0 rg 170 2 20 8 re f BT /F 6 Tf 4 3 Td (EXHIBIT) Tj ET"
-        note = "/Annots [<< /Subtype /Link /Rect [0 0 9 9] /A << /S /URI /URI (urn:ferry) >> >>]"
+        link = "/Subtype /Link /Rect [0 0 9 9] /Border [0 0 0] /A << /S /URI /URI (urn:ferry) >>"
+        note = f"/Annots [<< {link} >>]"
         signed = "/AcroForm << /Fields [<< /FT /Sig /T (a) /V << >> >>] /SigFlags 3 >>"
         file = pdf([turned + text(3), text(0), turned + stamp], images, note, signed)
         result = self.convert("clean", file, "--text", "all.txt")
@@ -268,8 +269,12 @@ class CleanTest(PdfCase):
         self.assert_keeps_title_and_bookmark(2)
         self.assertEqual(self.tool("pdfinfo", "-url", "out.pdf").count("urn:ferry"), 3)
         self.assertLess((self.folder / "out.pdf").stat().st_size, len(file) / 10)
-        for page in range(3):
-            self.assertLess(difference(self.drawn(page), self.drawn(page, "in.pdf")), 5)
+        before = [page.render(scale=300 / 72).to_pil() for page in self.document("in.pdf")]
+        for page in (0, 2):
+            self.assertLess(difference(self.drawn(page), before[page]), 5)
+        # Each reader has its own stand-in for Helvetica, so one reader compares this page, exactly.
+        after = self.document()[1].render(scale=300 / 72).to_pil()
+        np.testing.assert_array_equal(after, before[1])
 
     def test_a_page_that_would_grow_keeps_its_bytes_and_is_still_deskewed(self):
         skewed = self.scan.resize((400, 150)).rotate(
