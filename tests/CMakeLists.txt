@@ -62,13 +62,14 @@ set_tests_properties(viewer.window PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_le
 
 # pytest exits with 5 if it has no test to run.
 if(TEXELNET_PYTHON)
+  # Without SCIPY_ARRAY_API, scikit-learn skips one of its checks.
   function(add_pytest name selection)
     add_test(NAME ${name} COMMAND "${Python_EXECUTABLE}" -m pytest -q -rs -p no:cacheprovider
                                   ${selection} "${CMAKE_CURRENT_SOURCE_DIR}/python")
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 5 TIMEOUT 900 ENVIRONMENT
-      "PYTHONPATH=${PROJECT_BINARY_DIR}/python;TEXELNET_PROGRAM=$<TARGET_FILE:texelnet>")
+      "SCIPY_ARRAY_API=1;PYTHONPATH=${PROJECT_BINARY_DIR}/python;TEXELNET_PROGRAM=$<TARGET_FILE:texelnet>")
   endfunction()
-  add_pytest(python "-k not gpu_test")
+  add_pytest(python "--ignore-glob=*/gpu_test.py")
   add_pytest(python.gpu "-k gpu_test")
 endif()
 

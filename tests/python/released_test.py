@@ -26,7 +26,8 @@ def surface():
     found = {}
     for name in texelnet.__all__:
         thing = getattr(texelnet, name)
-        found[name] = parameters(thing)
+        is_warning = inspect.isclass(thing) and issubclass(thing, Warning)
+        found[name] = [] if is_warning else parameters(thing)
         for base in getattr(thing, "__mro__", []):
             for key, member in vars(base).items() if "texelnet" in base.__module__ else []:
                 if not key.startswith(("_", "set_")):
