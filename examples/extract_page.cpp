@@ -10,7 +10,9 @@ int main(int argc, char** argv) try {
     return 2;
   }
   const texelnet::PageExtractor extractor(argc > 3 ? argv[3] : "ink");
-  texelnet::write_mask(argv[2], extractor.extract(texelnet::read_page(argv[1])));
+  const texelnet::ProcessedPage page = extractor.process(texelnet::read_colour_page(argv[1]));
+  texelnet::write_mask(argv[2], page.mask);
+  for (const texelnet::PageWarning& warning : page.warnings) std::cerr << warning.message << '\n';
   std::cout << argv[2] << ": made on " << extractor.backend() << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
