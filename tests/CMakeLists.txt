@@ -69,7 +69,7 @@ if(TEXELNET_PYTHON)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 5 TIMEOUT 900 ENVIRONMENT
       "SCIPY_ARRAY_API=1;PYTHONPATH=${PROJECT_BINARY_DIR}/python;TEXELNET_PROGRAM=$<TARGET_FILE:texelnet>")
   endfunction()
-  add_pytest(python "--ignore-glob=*/gpu_test.py")
+  add_pytest(python "--ignore=${CMAKE_CURRENT_SOURCE_DIR}/python/gpu_test.py")
   add_pytest(python.gpu "-k gpu_test")
 endif()
 
