@@ -184,6 +184,8 @@ class CudaBackend final : public OnCuda<gng::Backend> {
  public:
   using OnCuda::OnCuda;
 
+  bool has_index() const override { return prepare_windows(gpu()); }
+
   std::unique_ptr<gng::Gas> make_gas(const gng::Rule& rule, gng::Search search,
                                      Index streams) override {
     return std::make_unique<CudaGas>(gpu(), rule, search, streams);

@@ -317,7 +317,7 @@ void learn_by_windows(const Device& device, const gng::Rule& rule, const StreamJ
   // Helpers pay only for long windows, and while multiprocessors are left over.
   const bool long_windows =
       rule.max_nodes >= 2000 && (rule.lambda >= 200 || rule.utility_ratio == 0);
-  unsigned cluster_size = built.ptxVersion >= 90 && long_windows ? 8 : 1;
+  unsigned cluster_size = built.ptxVersion >= 90 && device.allows_hopper() && long_windows ? 8 : 1;
   while (cluster_size > 1 && int(cluster_size) * count > device.multiprocessors() * 3 / 4)
     cluster_size /= 2;
   cudaLaunchAttribute cluster{.id = cudaLaunchAttributeClusterDimension};

@@ -13,7 +13,7 @@ void launch_early(const Device& device, void (*kernel)(Job), const Launch& shape
   cudaFuncAttributes compiled{};
   static const bool has_wait =
       cudaFuncGetAttributes(&compiled, kernel) == cudaSuccess && compiled.ptxVersion >= 90;
-  const bool can_wait = has_wait && device.properties().major >= 9;
+  const bool can_wait = has_wait && device.allows_hopper() && device.properties().major >= 9;
   cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
   early.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{shape.blocks,    shape.threads, std::size_t(shape.shared_bytes),

@@ -160,7 +160,8 @@ class HopperRows final : public Runner<RowsJob> {
 
 RowsRunner fuse_hopper(const Device& device, const mlp::Network& network) {
   const int width = fused_width(network);
-  if (width < 128 || network.inputs() <= 128 || !can_load(rows_kernel<128>)) return nullptr;
+  if (width < 128 || network.inputs() <= 128 || !can_load_hopper(device, rows_kernel<128>))
+    return nullptr;
   if (width == 128) return std::make_unique<HopperRows<128>>(device, network);
   return std::make_unique<HopperRows<256>>(device, network);
 }

@@ -59,6 +59,18 @@ Device::Device(int number) {
   if (properties_.major * 10 + properties_.minor < 75) {
     throw Unavailable(fmt::format("{} is older than sm_75", properties_.name));
   }
+  if (const cudaError_t loading = load_a_kernel(); loading != cudaSuccess) {
+    throw Unavailable(fmt::format("this build cannot run on {}: {}", properties_.name,
+                                  cudaGetErrorString(loading)));
+  }
+  check(cudaDeviceGetAttribute(&has_watchdog_, cudaDevAttrKernelExecTimeout, number));
+  if (const char* kilobytes = std::getenv("TEXELNET_SHARED_KB")) {
+    const std::size_t bytes = 1024 * std::max(std::strtoul(kilobytes, nullptr, 10), 64UL);
+    properties_.sharedMemPerBlockOptin = std::min(properties_.sharedMemPerBlockOptin, bytes);
+    properties_.sharedMemPerMultiprocessor =
+        std::min(properties_.sharedMemPerMultiprocessor, bytes + 1024);
+    allows_hopper_ = false;
+  }
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   stream_.reset(stream);

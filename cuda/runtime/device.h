@@ -17,6 +17,9 @@ void check(cudaError_t status);
 /// Whether `memory` is a GPU's, and not the host's.
 bool is_on_device(const void* memory);
 
+/// Fails if the program holds no code that the current GPU and its driver can run.
+cudaError_t load_a_kernel();
+
 using Event = std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>;
 Event make_event(unsigned flags);
 
@@ -31,6 +34,12 @@ class Device {
   int multiprocessors() const { return properties_.multiProcessorCount; }
   Index max_shared_bytes() const { return Index(properties_.sharedMemPerBlockOptin); }
 
+  /// False if TEXELNET_SHARED_KB makes this GPU stand in for a smaller one, to test those paths.
+  bool allows_hopper() const { return allows_hopper_; }
+
+  /// Whether it drives a display, whose watchdog ends a kernel that runs for seconds.
+  bool has_watchdog() const { return has_watchdog_ != 0; }
+
   static std::string driver();
   static Index free_bytes();
 
@@ -42,6 +51,8 @@ class Device {
 
  private:
   cudaDeviceProp properties_{};
+  bool allows_hopper_ = true;
+  int has_watchdog_ = 0;
   std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
 };
 

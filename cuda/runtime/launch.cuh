@@ -22,9 +22,10 @@ void allow_all_shared_memory(const Device& device, Kernel* kernel) {
                              int(device.max_shared_bytes())));
 }
 
-/// Whether the program holds code for this GPU. Only Hopper can load kernels built for sm_90a.
+/// Only Hopper can load kernels built for sm_90a.
 template <class Kernel>
-bool can_load(Kernel* kernel) {
+bool can_load_hopper(const Device& device, Kernel* kernel) {
+  if (!device.allows_hopper()) return false;
   cudaFuncAttributes attributes;
   const bool loads = cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess;
   cudaGetLastError();

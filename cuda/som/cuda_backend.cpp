@@ -108,7 +108,7 @@ class CudaBackend final : public OnCuda<som::Backend> {
     const VectorBuffer resident(gpu(), units);
     WinnerSearch search(gpu(), limits_);
     search.set_units(resident.vectors(), scaling);
-    RowChunks chunks(gpu(), rows, scaling, {limits_.chunk_rows, 1});
+    RowChunks chunks(gpu(), rows, scaling, {limits_for(units).chunk_rows, 1});
 
     std::vector<som::Match> matches(rows.rows());
     for (Index number = 0; number < chunks.count(); ++number) {
@@ -128,7 +128,7 @@ class CudaBackend final : public OnCuda<som::Backend> {
   std::unique_ptr<som::Trainer> make_trainer(const som::MapTask& task) override {
     require_euclidean(task.options.power);
     if (task.options.online) return make_online_trainer(gpu(), task);
-    return std::make_unique<BatchTrainer>(gpu(), task, task.columns(), limits_);
+    return std::make_unique<BatchTrainer>(gpu(), task, task.columns(), limits_for(task.start));
   }
 
   std::unique_ptr<som::LoadedClasses> load(const som::ByClass& rows) override {
@@ -136,6 +136,14 @@ class CudaBackend final : public OnCuda<som::Backend> {
   }
 
  private:
+  /// On a display's GPU, a launch does no more multiply-adds than a modest card does in 0.1 s.
+  som::GpuLimits limits_for(const Matrix<float>& units) const {
+    som::GpuLimits limits = limits_;
+    if (gpu().has_watchdog())
+      limits.chunk_rows = std::min(limits.chunk_rows, (Index{1} << 37) / units.size() + 1);
+    return limits;
+  }
+
   som::GpuLimits limits_;
 };
 

@@ -142,7 +142,7 @@ __global__ void __cluster_dims__(cluster_blocks, 1, 1) __launch_bounds__(threads
 }  // namespace
 
 bool prepare_hopper_shortlist(const Device& device) {
-  if (!can_load(shortlist_kernel<false>)) return false;
+  if (!can_load_hopper(device, shortlist_kernel<false>)) return false;
   allow_all_shared_memory(device, shortlist_kernel<false>);
   allow_all_shared_memory(device, shortlist_kernel<true>);
   return true;

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "core/error.h"
+#include "gl/context.h"
 #include "gng/cpu_backend.h"
 #include "mlp/cpu_backend.h"
 #include "som/cpu_backend.h"
@@ -30,9 +31,13 @@ std::atomic<bool> has_opened_cuda = false;
 std::unique_ptr<mlp::Backend> open_named(const std::string& name, const Request& request) {
   using mlp_gl::Method;
   if (name == "cpu") return mlp::make_cpu_backend();
-  if (name == "gl-passes") return mlp_gl::make_gl_backend(Method::passes, request.passes);
-  if (name == "gl-fragment") return mlp_gl::make_gl_backend(Method::fragment, request.passes);
-  if (name == "gl-compute") return mlp_gl::make_gl_backend(Method::compute, request.passes);
+  const auto open_gl = [&](Method method) {
+    const auto context = gl::Context::acquire(-1, request.gpu);
+    return mlp_gl::make_gl_backend(method, request.passes);
+  };
+  if (name == "gl-passes") return open_gl(Method::passes);
+  if (name == "gl-fragment") return open_gl(Method::fragment);
+  if (name == "gl-compute") return open_gl(Method::compute);
   if (name != "cuda") throw UsageError("there is no back end named " + name);
 #ifdef TEXELNET_HAS_CUDA
   return cuda::make_cuda_backend(request.precision, wrapped(request.gpu));
@@ -68,20 +73,21 @@ double search_cost(bool indexed, int dimensions, int nodes) {
   return indexed && dimensions <= 3 ? 16'000 : 4000 + 2.0 * dimensions * nodes;
 }
 
-/// Resolves "auto", and names a back end that is missing.
-template <class Open>
-auto choose(const std::string& wanted, const Job& job, Open open_named_one) {
+/// Resolves "auto", and names a back end that is missing. `prepare` may throw to pass one over.
+template <class Open, class Prepare>
+auto choose(const std::string& wanted, const Job& job, Open open_named_one, Prepare prepare) {
   const auto open_one = [&](const std::string& name) {
     auto backend = open_named_one(name);
     if (name == "cuda") has_opened_cuda = true;
+    if (wanted == "auto" && backend->device().software) throw Unavailable("it is no GPU");
+    prepare(*backend);
     return backend;
   };
   if (wanted == "auto") {
     for (const std::string& name : ranking(job, cpu_threads(), has_opened_cuda)) {
       if (capabilities(name).on_host) return open_one(name);
       try {
-        auto backend = open_one(name);
-        if (!backend->device().software) return backend;
+        return open_one(name);
       } catch (const std::exception&) {  // A GPU may be full, busy or broken, as well as missing.
         continue;
       }
@@ -108,9 +114,13 @@ const std::vector<std::string>& names() {
 }
 
 Capabilities capabilities(std::string_view name) {
-  if (name == "cpu") return {.on_host = true};
+  if (name == "cpu") return {.on_host = true, .trains = true};
   if (name != "cuda" && name != "auto") return {};
-  return {.on_host = name == "auto", .fp16 = true, .device_memory = true, .concurrent = true};
+  return {.on_host = name == "auto",
+          .fp16 = true,
+          .device_memory = true,
+          .concurrent = true,
+          .trains = true};
 }
 
 int count_devices(std::string_view name) { return name == "cuda" ? count_gpus() : 1; }
@@ -187,10 +197,11 @@ Job Job::training(const som::MapTask& task) {
 Job Job::gas(gng::Search search, int dimensions, int nodes, double signals, Index streams) {
   const bool indexed = search == gng::Search::indexed && dimensions <= 3;
   // A stream has one core, or one block, whose time for a signal counts here as launches.
-  const double launches = indexed ? 0.06 + 150.0 / nodes : 1 + 4e-5 * dimensions * nodes;
+  const double rounds = signals * double(divide_up(streams, 64));
+  const double without_index = rounds * (1 + 4e-5 * dimensions * nodes);
   return {signals * search_cost(indexed, dimensions, nodes) *
               double(std::max<Index>(streams, cpu_threads())),
-          0, signals * launches * double(divide_up(streams, 64))};
+          0, indexed ? rounds * (0.06 + 150.0 / nodes) : without_index, false, without_index};
 }
 
 Job Job::batch_gas(const gng::Points& points, int nodes) {
@@ -218,22 +229,33 @@ std::vector<std::string> ranking(const Job& job, int cpu_threads, bool cuda_has_
   return order;
 }
 
-std::unique_ptr<mlp::Backend> open(const Request& request, const Job& job) {
+std::unique_ptr<mlp::Backend> open(const Request& request, const Job& job,
+                                   const std::function<void(mlp::Backend&)>& load) {
   if (request.precision == mlp::Precision::fp16 && !capabilities(request.name).fp16) {
     throw UsageError(fmt::format("only cuda runs in fp16; {} does not", request.name));
   }
-  return choose(request.name, job,
-                [&](const std::string& name) { return open_named(name, request); });
+  return choose(
+      request.name, job, [&](const std::string& name) { return open_named(name, request); },
+      [&](mlp::Backend& backend) {
+        if (load) load(backend);
+      });
 }
 
 std::unique_ptr<som::Backend> open_som(const std::string& name, const Job& job,
                                        const som::GpuLimits& limits, int gpu) {
-  return choose(name, job,
-                [&](const std::string& one) { return open_named_som(one, limits, gpu); });
+  return choose(
+      name, job, [&](const std::string& one) { return open_named_som(one, limits, gpu); },
+      [](const som::Backend&) {});
 }
 
 std::unique_ptr<gng::Backend> open_gng(const std::string& name, const Job& job, int gpu) {
-  return choose(name, job, [&](const std::string& one) { return open_named_gng(one, gpu); });
+  const auto price_again = [&](const gng::Backend& backend) {
+    if (name != "auto" || job.launches_without_index == 0 || backend.has_index()) return;
+    const Job slower{job.multiply_adds, job.bytes, job.launches_without_index};
+    if (ranking(slower, cpu_threads(), true).size() == 1) throw Unavailable("the CPU is faster");
+  };
+  return choose(
+      name, job, [&](const std::string& one) { return open_named_gng(one, gpu); }, price_again);
 }
 
 void allow_many_host_threads() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0); }

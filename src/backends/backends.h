@@ -21,6 +21,7 @@ struct Capabilities {
   /// It reads and writes a CUDA device's memory in place, and so that of a renderer on the device.
   bool device_memory = false;
   bool concurrent = false;  ///< the work of several host threads overlaps on its device
+  bool trains = false;      ///< networks, maps and graphs
 };
 
 /// For "auto", what any back end that it may take can do.
@@ -35,7 +36,7 @@ struct Request {
   mlp::Precision precision = mlp::Precision::fp32;
   mlp_gl::PassOptions passes;
   bool precision_was_named = false;
-  int gpu = 0;  ///< for cuda; past the last GPU, the count starts again
+  int gpu = 0;  ///< past the last GPU, the count starts again
 };
 
 /// As much about a job as "auto" needs.
@@ -44,6 +45,7 @@ struct Job {
   double bytes = 0;     ///< to the device and back
   double launches = 0;  ///< for training, which waits on many small kernels
   bool suits_compute_shaders = false;
+  double launches_without_index = 0;  ///< of a gas, on a GPU that must measure every node
 
   /// So long that start-up does not count.
   static Job endless(bool with_shaders = false) { return {1e18, 0, 0, with_shaders}; }
@@ -64,8 +66,9 @@ struct Job {
 std::vector<std::string> ranking(const Job& job, int cpu_threads, bool cuda_has_started = false);
 
 /// A back end that is named and missing throws `Unavailable`; there is no fallback. "auto" passes
-/// over any that fails to start, whatever the cause.
-std::unique_ptr<mlp::Backend> open(const Request& request, const Job& job = {});
+/// over any that fails to start, or for which `load` throws, whatever the cause.
+std::unique_ptr<mlp::Backend> open(const Request& request, const Job& job = {},
+                                   const std::function<void(mlp::Backend&)>& load = {});
 
 /// The same for maps and Kohonen classifiers: "auto", "cuda" or "cpu".
 std::unique_ptr<som::Backend> open_som(const std::string& name, const Job& job = {},

@@ -38,17 +38,6 @@ gng::Graph learn(gng::Backend& backend, const gng::Graph& start, const gng::Poin
   return gng::fit(backend, points, start, rule, search, {.signals = signals});
 }
 
-/// How far a young graph ends from that of the double-precision reference. A long run cannot be
-/// compared, since rounding decides a tie sooner or later.
-double reference_error(gng::Backend& backend, Search search) {
-  constexpr Index signals = 2500;
-  const gng::Points points = entered(hills(2000));
-  const gng::Rule rule{.max_nodes = 100, .lambda = 20, .max_age = 30, .beta = 0.999};
-  const gng::Graph start = gng::first_graph(points, rule.seed);
-  return gng::reference::difference(learn(backend, start, points, rule, search, signals),
-                                    gng::reference::learn(start, points, rule, signals));
-}
-
 /// Plays frames that are decoded already, from a place of its own.
 class Replay final : public gng::Stream {
  public:
@@ -206,6 +195,15 @@ gng::Cloud hills(Index count) {
     cloud.points(i, 2) = std::sin(x) * std::cos(1.3 * y);
   }
   return cloud;
+}
+
+double reference_error(gng::Backend& backend, Search search) {
+  constexpr Index signals = 2500;
+  const gng::Points points = entered(hills(2000));
+  const gng::Rule rule{.max_nodes = 100, .lambda = 20, .max_age = 30, .beta = 0.999};
+  const gng::Graph start = gng::first_graph(points, rule.seed);
+  return gng::reference::difference(learn(backend, start, points, rule, search, signals),
+                                    gng::reference::learn(start, points, rule, signals));
 }
 
 Report bench_gng(GasInputs inputs, const GasSizes& sizes, const Options& options) {

@@ -19,6 +19,10 @@ struct GasSizes {
 /// Random points on a rolling surface.
 gng::Cloud hills(Index count);
 
+/// How far a young graph ends from that of the double-precision reference. A long run cannot be
+/// compared, since rounding decides a tie sooner or later.
+double reference_error(gng::Backend& backend, gng::Search search);
+
 /// The experiments of Orts-Escolano and others on full-grown graphs, and then tracking and batch
 /// mode. Paths are "cuda exact", "cpu paper", "cuda track", "cpu batch" and so on.
 Report bench_gng(GasInputs inputs, const GasSizes& sizes, const Options& options);

@@ -37,8 +37,8 @@ void InferencePool::start(backends::Request request, Index pages, Index pixels) 
   std::unique_ptr<mlp::Backend> backend;
   std::optional<Extractor> extractor;
   try {
-    backend = backends::open(request, model_.job(pixels));
-    extractor.emplace(*backend, model_);
+    backend = backends::open(request, model_.job(pixels),
+                             [&](mlp::Backend& opened) { extractor.emplace(opened, model_); });
     starting_.set_value(
         {backend->name(), extractor->method(), backend->precision(), backend->device()});
   } catch (...) {

@@ -17,9 +17,9 @@ namespace {
 
 thread_local std::weak_ptr<Context> living;
 
-/// Every EGL device: that of CUDA first, then other GPUs. CUDA_VISIBLE_DEVICES does not reorder
-/// them.
-std::vector<EGLDeviceEXT> list_devices(int cuda_device) {
+/// Every EGL device: that of CUDA first, then other GPUs from `first_gpu` on. CUDA_VISIBLE_DEVICES
+/// does not reorder them.
+std::vector<EGLDeviceEXT> list_devices(int cuda_device, int first_gpu) {
   if (gladLoaderLoadEGL(EGL_NO_DISPLAY) == 0) {
     throw Unavailable("libEGL.so.1 is missing; install libegl1 and an OpenGL driver");
   }
@@ -29,11 +29,15 @@ std::vector<EGLDeviceEXT> list_devices(int cuda_device) {
     eglQueryDevicesEXT(EGLint(devices.size()), devices.data(), &count);
   }
   devices.resize(count);
-  std::stable_partition(devices.begin(), devices.end(), [](EGLDeviceEXT device) {
-    const char* extensions = eglQueryDeviceStringEXT(device, EGL_EXTENSIONS);
-    return extensions != nullptr &&
-           std::string_view(extensions).find("EGL_MESA_device_software") == std::string_view::npos;
-  });
+  const auto software =
+      std::stable_partition(devices.begin(), devices.end(), [](EGLDeviceEXT device) {
+        const char* extensions = eglQueryDeviceStringEXT(device, EGL_EXTENSIONS);
+        return extensions != nullptr &&
+               std::string_view(extensions).find("EGL_MESA_device_software") ==
+                   std::string_view::npos;
+      });
+  if (const Index gpus = software - devices.begin(); gpus > 1)
+    std::rotate(devices.begin(), devices.begin() + first_gpu % gpus, software);
   std::stable_partition(devices.begin(), devices.end(), [&](EGLDeviceEXT device) {
     EGLAttrib number = -1;
     return cuda_device >= 0 &&
@@ -84,10 +88,10 @@ std::shared_ptr<Context> Context::adopt() {
   return context;
 }
 
-std::shared_ptr<Context> Context::acquire(int cuda_device) {
+std::shared_ptr<Context> Context::acquire(int cuda_device, int first_gpu) {
   if (std::shared_ptr<Context> context = living.lock()) return context;
   std::shared_ptr<Context> context = make();
-  for (EGLDeviceEXT device : list_devices(cuda_device)) {
+  for (EGLDeviceEXT device : list_devices(cuda_device, first_gpu)) {
     if (!context->open(device)) continue;
     living = context;
     return context;

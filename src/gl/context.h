@@ -12,9 +12,9 @@ namespace texelnet::gl {
 class Context {
  public:
   /// This thread's context. If it has none, a headless one is made: on CUDA's device of that number
-  /// if one is named, else on the first GPU that offers one, else on a software renderer. It lives
-  /// while anyone holds it. Throws `Unavailable`.
-  static std::shared_ptr<Context> acquire(int cuda_device = -1);
+  /// if one is named, else on the first GPU from number `first_gpu` on that offers one, else on a
+  /// software renderer. It lives while anyone holds it. Throws `Unavailable`.
+  static std::shared_ptr<Context> acquire(int cuda_device = -1, int first_gpu = 0);
 
   /// Lets `acquire` stand for the window's context that is current, while the result lives.
   static std::shared_ptr<Context> adopt();

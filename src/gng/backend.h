@@ -37,6 +37,9 @@ class Gas {
 /// What it makes must not outlive it.
 class Backend : public Processor {
  public:
+  /// If not, a gas with `Search::indexed` measures every node, which takes far longer.
+  virtual bool has_index() const { return true; }
+
   virtual std::unique_ptr<Gas> make_gas(const Rule& rule, Search search, Index streams) = 0;
 
   /// The points must lie in the cube from -1 to 1.

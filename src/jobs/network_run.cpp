@@ -40,9 +40,10 @@ data::Table read_rows_to_run(const RunSettings& settings, Reporter& reporter) {
 RunResult run_layers(const io::MlpModel& model, const RunSettings& settings, Reporter& reporter) {
   const Matrix<float> rows =
       io::model_inputs(read_rows_to_run(settings, reporter), model, settings.ignored);
-  const std::shared_ptr backend =
-      backends::open(settings.request, backends::Job::rows(model.network, rows.rows()));
-  const auto engine = backend->load(model.network);
+  std::shared_ptr<mlp::Backend> backend;
+  std::unique_ptr<mlp::RowEngine> engine;
+  backend = backends::open(settings.request, backends::Job::rows(model.network, rows.rows()),
+                           [&](mlp::Backend& opened) { engine = opened.load(model.network); });
   Matrix<float> outputs(rows.rows(), model.network.outputs());
   const Stopwatch watch;
   mlp::run_rows(*engine, rows, outputs, reporter.progress("running"));

@@ -20,8 +20,8 @@ class Loaded {
       if (!engine_ || request.name != request_.name || request.precision != request_.precision ||
           request.gpu != request_.gpu || (request.name == "auto" && backend_->name() == "cpu")) {
         engine_.reset();
-        backend_ = backends::open(request, job);
-        engine_ = backend_->load(model);
+        backend_ = backends::open(request, job,
+                                  [&](mlp::Backend& opened) { engine_ = opened.load(model); });
         request_ = request;
       }
       backends::CudaContextGuard::enter(*backend_, request.gpu);

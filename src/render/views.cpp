@@ -1,9 +1,21 @@
 #include "render/views.h"
 
+#include "core/error.h"
 #include "embedded/view_shaders.h"
+#include "gl/context.h"
 
 namespace texelnet::render {
 namespace {
+
+gl::Program graph_program() {
+  // OpenGL 4.5 promises a vertex shader none.
+  if (gl::integer(GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS) < 2) {
+    throw Unavailable(
+        "this view needs two storage buffers in a vertex shader, and the OpenGL driver's "
+        "GL_MAX_VERTEX_SHADER_STORAGE_BLOCKS is less; LIBGL_ALWAYS_SOFTWARE=1 draws on the CPU");
+  }
+  return {{shaders::scale_glsl, shaders::graph_vert}, {shaders::graph_frag}};
+}
 
 void cover(const gl::Program& program, const Area& area) {
   area.enter();
@@ -54,8 +66,7 @@ void GridView::draw(const Area& area, const BufferRows& units, const Look& look)
   cover(program_, area);
 }
 
-GraphView::GraphView()
-    : program_({shaders::scale_glsl, shaders::graph_vert}, {shaders::graph_frag}) {}
+GraphView::GraphView() : program_(graph_program()) {}
 
 void GraphView::draw_dots(const Area& area, const BufferRows& rows, const Look& look,
                           float size) const {
