@@ -127,6 +127,7 @@ class CudaBackend final : public OnCuda<som::Backend> {
 
   std::unique_ptr<som::Trainer> make_trainer(const som::MapTask& task) override {
     require_euclidean(task.options.power);
+    if (!task.weights.empty()) throw UsageError("only the CPU trains on rows with weights");
     if (task.options.online) return make_online_trainer(gpu(), task);
     return std::make_unique<BatchTrainer>(gpu(), task, task.columns(), limits_for(task.start));
   }

@@ -54,6 +54,14 @@ CLI::Option* bind(CLI::App& app, const Setting& setting, const Setting::Choice& 
   return app.add_option_function<std::string>(setting.names, set, setting.help);
 }
 
+CLI::Option* bind(CLI::App& app, const Setting& setting, std::string* value) {
+  if (setting.implied_word.empty()) return app.add_option(setting.names, *value, setting.help);
+  const auto set = [&setting, value](const std::string& word) {
+    *value = word.empty() ? setting.implied_word : word;
+  };
+  return app.add_option_function<std::string>(setting.names, set, setting.help)->expected(0, 1);
+}
+
 template <class T>
 CLI::Option* bind(CLI::App& app, const Setting& setting, T* value) {
   return app.add_option(setting.names, *value, setting.help);

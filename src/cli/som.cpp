@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "command.h"
 #include "jobs/map_plot.h"
@@ -44,8 +44,12 @@ void report_mapping(const std::string& files, const jobs::MapResult& map, Json r
 }
 
 void run_som_map(const jobs::Mapping& mapping, Console& console) {
-  const jobs::MapResult map = jobs::map_rows(mapping, console);
-  report_mapping(mapping.output, map, describe(map.backend), console);
+  const jobs::MappedSamples mapped = jobs::map_rows(mapping, console);
+  std::vector files{mapping.output, mapping.counts, mapping.shares, mapping.medians};
+  std::erase(files, "");
+  Json result = describe(mapped.result.backend);
+  result["samples"] = mapped.samples.size();
+  report_mapping(fmt::to_string(fmt::join(files, ", ")), mapped.result, result, console);
 }
 
 void run_som_plot(const jobs::MapPlot& plot, Console& console) {
@@ -65,9 +69,12 @@ void run_as_somoclu(const jobs::Somoclu& call, Console& console) {
 }  // namespace
 
 void add_som(const Command& parent) {
-  parent.add("train", "Train a map on the rows of a table", run_som_train, Command::Runs::on_ranks);
-  parent.add("map", "Find the best-matching unit of each row", run_som_map);
-  parent.add("plot", "Draw a map's U-matrix, components, labels or clusters", run_som_plot);
+  parent.add("train", "Train a map on the rows of tables or FCS files", run_som_train,
+             Command::Runs::on_ranks);
+  parent.add("map", "Find the best-matching unit of each row, and sum up the clusters",
+             run_som_map);
+  parent.add("plot", "Draw a map's U-matrix, components, clusters, spanning tree or heat map",
+             run_som_plot);
 }
 
 void add_somoclu(const Command& parent) {

@@ -32,6 +32,11 @@ Setting& Setting::with_default(std::string text) {
   return *this;
 }
 
+Setting& Setting::alone_means(std::string word) {
+  implied_word = std::move(word);
+  return *this;
+}
+
 Setting& Setting::in_python(std::string name) {
   stated_python_name = std::move(name);
   return *this;

@@ -42,6 +42,8 @@ struct Setting {
   /// States the default of a variable that is empty unless the user sets it.
   Setting& with_default(std::string text);
   Setting& without_default() { return with_default(""); }
+  /// The option of a text may then stand alone, which sets this word.
+  Setting& alone_means(std::string word);
   /// For a Python parameter whose name does not follow from the option's.
   Setting& in_python(std::string name);
 
@@ -52,7 +54,7 @@ struct Setting {
   std::string python_name() const;
 
   std::optional<std::string> stated_default;
-  std::string stated_python_name;
+  std::string stated_python_name, implied_word;
 };
 
 /// A job's settings declare themselves in such a list, which the program turns into options and

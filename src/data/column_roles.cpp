@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/strings.h"
+#include "data/cytometry.h"
 
 namespace texelnet::data {
 namespace {
@@ -69,6 +70,15 @@ ColumnRoles select_other_columns(const Table& table, const ColumnChoice& choice,
   if (!choice.id.empty()) taken[*(roles.id = table.column(choice.id))] = true;
   if (!choice.label.empty()) taken[*(roles.label = table.column(choice.label))] = true;
 
+  std::string no_markers;
+  for (Index column = 0; column < std::ssize(taken) && table.is_fcs; ++column) {
+    if (taken[column] || is_marker_channel(table.columns[column].name)) continue;
+    taken[column] = true;
+    no_markers += ", " + table.columns[column].name;
+  }
+  if (!no_markers.empty() && !numbers_are_given)
+    roles.notes.push_back("channels that measure no marker are left out: " + no_markers.substr(2));
+
   bool has_named_label = false;
   for (Index column = 0; column < std::ssize(taken); ++column) {
     has_named_label = has_named_label || (!taken[column] && is_named_label(table, column));
@@ -90,6 +100,8 @@ ColumnRoles select_other_columns(const Table& table, const ColumnChoice& choice,
       roles.notes.push_back(table.describe(column) + " is left out");
     } else if (!numbers_are_given) {
       roles.numbers.push_back(column);
+    } else {
+      ++roles.other_numbers;
     }
   }
   if (roles.numbers.empty()) throw FileError(table.source, "no column holds numbers");

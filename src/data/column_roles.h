@@ -16,6 +16,7 @@ struct ColumnChoice {
 struct ColumnRoles {
   std::vector<Index> numbers;
   std::optional<Index> id, label;
+  Index other_numbers = 0;         ///< columns that are left out only since the numbers were given
   std::vector<std::string> notes;  ///< one for each column that was not taken as numbers unasked
 };
 

@@ -111,6 +111,15 @@ void fit_scaling(Preparation& steps, const RowSet& rows, Scaling scaling) {
 
 }  // namespace
 
+std::vector<std::string> Inputs::titles(Index columns) const {
+  std::vector<std::string> all = names;
+  for (Index x = std::ssize(all); x < columns; ++x) all.push_back(fmt::format("column {}", x + 1));
+  for (std::size_t x = 0; x < markers.size(); ++x) {
+    if (!markers[x].empty() && std::ranges::count(markers, markers[x]) == 1) all[x] = markers[x];
+  }
+  return all;
+}
+
 Preparation Preparation::fit(RowSet& data, const PreparationOptions& options) {
   Preparation steps{data.width(), options.picture_width, options.deskew, options.square_root};
   if (steps.picture_width > 0 && steps.columns % steps.picture_width != 0) {

@@ -2,14 +2,21 @@
 
 #include <string>
 
+#include "data/cytometry.h"
 #include "data/row_set.h"
 
 namespace texelnet::data {
 
 /// How the training file knew its columns, so that other files are read alike.
 struct Inputs {
-  std::vector<std::string> names;  ///< empty without a header
-  bool from_zero = false;          ///< it was a libsvm file that used index 0
+  std::vector<std::string> names;    ///< empty without a header
+  bool from_zero = false;            ///< it was a libsvm file that used index 0
+  std::vector<std::string> markers;  ///< of the channels of an FCS file; else empty
+  ChannelSteps channels;
+
+  /// What readers call each of so many columns: its marker, its name or its number.
+  std::vector<std::string> titles(Index columns) const;
+
   bool operator==(const Inputs&) const = default;
 };
 

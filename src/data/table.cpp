@@ -24,13 +24,34 @@ std::optional<Index> Table::find(std::string_view name) const {
   return found - columns.begin();
 }
 
+std::vector<Index> Table::with_marker(std::string_view marker) const {
+  std::vector<Index> found;
+  const std::string wanted = lower_case(marker);
+  for (Index x = 0; x < std::ssize(columns) && is_fcs && !wanted.empty(); ++x) {
+    if (lower_case(columns[x].marker) == wanted) found.push_back(x);
+  }
+  return found;
+}
+
 Index Table::column(std::string_view name_or_number) const {
   if (const std::optional<Index> named = find(name_or_number)) return *named;
+  const std::vector<Index> marked = with_marker(name_or_number);
+  if (marked.size() == 1) return marked[0];
+  if (marked.size() > 1) {
+    throw FileError(source,
+                    fmt::format("both {} and {} measure {}; give the name of the channel",
+                                describe(marked[0]), describe(marked[1]), excerpt(name_or_number)));
+  }
   Index number = 0;
   const char* end = name_or_number.data() + name_or_number.size();
   if (std::from_chars(name_or_number.data(), end, number).ptr != end || number < 1 ||
       number > std::ssize(columns)) {
-    throw FileError(source, "there is no column " + excerpt(name_or_number));
+    std::string cause = "there is no column " + excerpt(name_or_number);
+    for (Index x = 0; x < std::ssize(columns) && is_fcs; ++x) {
+      cause += (x == 0 ? "; the channels are " : ", ") + columns[x].name;
+      if (!columns[x].marker.empty()) cause += " (" + columns[x].marker + ")";
+    }
+    throw FileError(source, cause);
   }
   return number - 1;
 }

@@ -18,6 +18,7 @@ struct Table {
     bool is_text = false;       ///< most of its cells are words
     bool is_row_names = false;  ///< the unnamed first column that R and pandas write
     std::string_view problem;   ///< why cells that look like numbers are not read as such
+    std::string marker;         ///< what a cytometer's channel measures, if the file says so
   };
 
   std::filesystem::path source;
@@ -33,6 +34,8 @@ struct Table {
   std::vector<Index> gaps;
   Index picture_width = 0;         ///< if the file says that each row is a picture
   Index first_row = 0;             ///< in the file, if this is only a share of it
+  bool is_fcs = false;             ///< the columns are a cytometer's channels
+  std::string spillover;           ///< the text of an FCS file's spillover keyword
   Account account;                 ///< of the rows, with the header and the titles
   std::vector<std::string> notes;  ///< on rows that were left out, or taken as the header
 
@@ -42,7 +45,10 @@ struct Table {
   /// By name: exactly, or else in any letter case.
   std::optional<Index> find(std::string_view name) const;
 
-  /// By name, or else by number from 1. Throws if there is none.
+  /// The columns that measure a marker, in any letter case.
+  std::vector<Index> with_marker(std::string_view marker) const;
+
+  /// By name, or else by marker, or else by number from 1. Throws if there is none.
   Index column(std::string_view name_or_number) const;
 
   /// All but the row names and those in `left_out`.

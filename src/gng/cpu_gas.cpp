@@ -67,8 +67,12 @@ class NodeHeaps {
 template <class Finder>
 class SignalLoop {
  public:
-  SignalLoop(const Rule& rule, Slots& slots, Finder& finder)
-      : rule_(rule), slots_(slots.view()), finder_(finder), ledger_(slots_, slots.capacity()) {}
+  SignalLoop(const Rule& rule, Slots& slots, Finder& finder, std::vector<bool>& refilled)
+      : rule_(rule),
+        slots_(slots.view()),
+        finder_(finder),
+        refilled_(refilled),
+        ledger_(slots_, slots.capacity()) {}
 
   /// Stops early, and returns false, if a node has no room for another link.
   bool run(const Points& points, Index end) {
@@ -93,7 +97,10 @@ class SignalLoop {
   }
 
   void moved(int node) { finder_.moved(node); }
-  void added(int node, int near) { finder_.added(node, near); }
+  void added(int node, int near) {
+    finder_.added(node, near);
+    refilled_[node] = true;
+  }
   void removed(int node) {
     finder_.removed(node);
     ledger_.freed(node);
@@ -122,6 +129,7 @@ class SignalLoop {
   const Rule& rule_;
   SlotView slots_;
   Finder& finder_;
+  std::vector<bool>& refilled_;
   NodeHeaps ledger_;
 };
 
@@ -133,6 +141,7 @@ class CpuGas final : public Gas {
 
   void load(Index stream, const Graph& graph) override {
     streams_[stream].slots.emplace(graph, rule_.max_nodes, first_width);
+    streams_[stream].refilled.assign(streams_[stream].slots->capacity(), false);
     streams_[stream].tree.reset();
   }
   void show(Index stream, const Points& points) override {
@@ -140,6 +149,10 @@ class CpuGas final : public Gas {
     streams_[stream].tree.reset();
   }
   Graph graph(Index stream) override { return streams_[stream].slots->graph(); }
+
+  const std::vector<bool>& refilled_slots(Index stream) const override {
+    return streams_[stream].refilled;
+  }
 
   int count_nodes(Index stream) override { return streams_[stream].slots->counts.live; }
 
@@ -165,6 +178,7 @@ class CpuGas final : public Gas {
  private:
   struct Stream {
     std::optional<Slots> slots;
+    std::vector<bool> refilled;
     const Points* points = nullptr;
     std::optional<BoxTree> tree;
     Index tree_ends = 0;  ///< the signal by which its boxes have grown too wide
@@ -185,7 +199,7 @@ class CpuGas final : public Gas {
   bool run_scan(Stream& stream, Index end) const {
     Slots& slots = *stream.slots;
     Scan scan(slots.cells.data(), slots.capacity(), slots.dimensions);
-    return SignalLoop(rule_, slots, scan).run(*stream.points, end);
+    return SignalLoop(rule_, slots, scan, stream.refilled).run(*stream.points, end);
   }
 
   bool run_tree(Stream& stream, Index end) const {
@@ -194,7 +208,7 @@ class CpuGas final : public Gas {
       stream.tree.emplace(slots.cells.data(), slots.capacity());
       stream.tree_ends = slots.counts.signals + 1000 + Index{100} * slots.counts.live;
     }
-    return SignalLoop(rule_, slots, *stream.tree)
+    return SignalLoop(rule_, slots, *stream.tree, stream.refilled)
         .run(*stream.points, std::min(end, stream.tree_ends));
   }
 

@@ -42,6 +42,10 @@ struct Model {
   Graph graph;
   Normalisation normalisation;
   Rule rule;
+  /// A number for each node that it keeps for life, and that no later node gets. Only `follow`
+  /// keeps them; while this is empty, they are the nodes' places.
+  std::vector<Index> ids;
+  Index next_id = 0;
   bool operator==(const Model&) const = default;
 };
 

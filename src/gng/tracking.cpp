@@ -3,12 +3,18 @@
 #include <omp.h>
 
 #include <future>
+#include <numeric>
 #include <utility>
 
+#include "gng/cpu_parts.h"
 #include "gng/strays.h"
 
 namespace texelnet::gng {
 namespace {
+
+/// A frame's signals are repeated while more than this share of the nodes lie in empty space.
+constexpr double tolerated_share = 0.02;
+constexpr int most_repeats = 9;
 
 /// A frame on its way through the three stages.
 struct Item {
@@ -79,7 +85,6 @@ void give_signals(Gas& gas, std::vector<Lane>& lanes, const std::vector<Index>& 
 }
 
 bool lags(const Lane& lane) {
-  constexpr double tolerated_share = 0.02;
   return lane.learning->catches_up && !lane.stream->is_interrupted() &&
          share_of_stray_nodes(lane.graph.nodes, lane.learning->points) > tolerated_share;
 }
@@ -92,7 +97,6 @@ void learn(Gas& gas, std::vector<Lane>& lanes, const Rule& rule, Index budget) {
       signals[i] = present(gas, i, lane.learning->points, rule, budget, lane.started);
   }
   give_signals(gas, lanes, signals);
-  constexpr int most_repeats = 9;
   for (int repeat = 0; repeat < most_repeats; ++repeat) {
     for (std::size_t i = 0; i < lanes.size(); ++i)
       signals[i] = signals[i] > 0 && lags(lanes[i]) ? budget : 0;
@@ -135,6 +139,31 @@ Index present(Gas& gas, Index stream, const Points& points, const Rule& rule, In
   }
   gas.show(stream, points);
   return budget;
+}
+
+void follow(Model& model, const Points& frame, Search search) {
+  const Rule& rule = model.rule;
+  const std::vector<int> old_slots = model.graph.slots;
+  if (model.ids.empty()) {
+    model.ids.resize(old_slots.size());
+    std::iota(model.ids.begin(), model.ids.end(), 0);
+    model.next_id = std::ssize(old_slots);
+  }
+  const std::unique_ptr<cpu::Gas> gas = cpu::make_gas(rule, search, 1);
+  gas->load(0, model.graph);
+  gas->show(0, frame);
+  if (model.graph.signals == 0) gas->step(std::array{Index{rule.max_nodes} * rule.lambda});
+  for (int repeat = 0; repeat <= most_repeats; ++repeat) {
+    gas->step(std::array{tracking_signals * rule.max_nodes});
+    model.graph = gas->graph(0);
+    if (share_of_stray_nodes(model.graph.nodes, frame) <= tolerated_share) break;
+  }
+  std::vector<Index> ids;
+  for (const int slot : model.graph.slots) {
+    const Index old_node = std::ranges::lower_bound(old_slots, slot) - old_slots.begin();
+    ids.push_back(gas->refilled_slots(0)[slot] ? model.next_id++ : model.ids[old_node]);
+  }
+  model.ids = std::move(ids);
 }
 
 double share_on_pixels(const Model& model, const Cloud& pixels) {

@@ -19,6 +19,10 @@ double share_on_pixels(const Model& model, const Cloud& pixels);
 Index present(Gas& gas, Index stream, const Points& points, const Rule& rule, Index budget,
               bool& started);
 
+/// Adapts a model, which has at least its first two nodes, to one more frame on the CPU, as `track`
+/// would. Nodes that live on keep their ids.
+void follow(Model& model, const Points& frame, Search search);
+
 /// A sequence of frames, and whoever wants its graphs. Both calls come from any thread, in order;
 /// `next` may run up to two frames ahead of `learnt`.
 class Stream {

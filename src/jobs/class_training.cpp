@@ -8,7 +8,7 @@ namespace texelnet::jobs {
 
 void ClassInput::declare(SettingList& list) {
   source.declare(list);
-  source.declare_labels(list);
+  declare_labels(list, source.options);
   settings.declare(list);
 }
 

@@ -41,7 +41,7 @@ void write_predictions(const io::Path& path, const som::Classifier& model,
 void Classification::declare(SettingList& list) {
   list.option("model", model, "A classifier that kohonen train wrote").required();
   source.declare(list);
-  source.declare_labels(list);
+  declare_labels(list, source.options);
   list.option("--sheet", sheet, "Also draw the prototypes into this .png or .svg");
   list.option("--predictions", predictions,
               "Also write each row's class to this .csv or .tsv; the rows then need no labels");

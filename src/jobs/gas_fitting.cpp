@@ -29,7 +29,7 @@ GasJob make_gas_job(const GasFitting& fitting, const gng::Cloud& cloud,
                     const std::optional<gng::Model>& resumed) {
   if (!resumed) return {cloud, fitting.settings.rule_for(cloud.points.rows(), fitting.goal)};
   GasJob job(cloud, resumed->rule, &resumed->normalisation);
-  job.model = *resumed;
+  job.model = {resumed->graph, resumed->normalisation, resumed->rule};
   return job;
 }
 
@@ -64,8 +64,7 @@ void declare(SettingList& list, io::CloudOptions& cloud, bool of_frames) {
   list.option("--threshold", cloud.foreground.threshold,
               "The tone between dark and light (128), or the least change that moves (40)")
       .between(1, 255);
-  list.flag("--keep-strays", cloud.keep_strays,
-            "Also learn the few points that lie far from all others");
+  declare_keep_strays(list, cloud.keep_strays);
   declare(list, cloud.columns);
   cloud.format.declare(list);
 }

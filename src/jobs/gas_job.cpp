@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "backends/request_settings.h"
+#include "gng/tracking.h"
 
 namespace texelnet::jobs {
 
@@ -92,6 +93,9 @@ GasJob::GasJob(const gng::Cloud& cloud, const gng::Rule& rule,
                           cloud.dropped > 0 ? ", beside those that are not finite" : ""));
 }
 
+GasJob::GasJob(const gng::Cloud& cloud, gng::Model earlier)
+    : points(earlier.normalisation.apply(cloud)), model(std::move(earlier)) {}
+
 backends::Job GasJob::estimate(const GasSettings& settings, const gng::Goal& goal) const {
   const gng::Rule& rule = model.rule;
   if (settings.mode == GasSettings::Mode::batch)
@@ -108,6 +112,21 @@ void GasJob::grow(gng::Backend& backend, const GasSettings& settings, gng::Goal 
       settings.mode == GasSettings::Mode::batch
           ? gng::fit_batch(backend, points, model.graph, model.rule, goal, progress)
           : gng::fit(backend, points, model.graph, model.rule, settings.search(), goal, progress);
+}
+
+void GasJob::follow(const GasSettings& settings) {
+  // The stored errors are in the scale of their beta, and no edge may be past the greatest age.
+  gng::Rule rule = settings.rule(model.rule, true);
+  rule.beta = model.rule.beta;
+  rule.max_age = std::max(rule.max_age, model.rule.max_age);
+  rule.max_nodes = std::max(rule.max_nodes, model.graph.nodes.count());
+  if (rule.utility_ratio == 0) rule.utility_ratio = gng::tracking_rule.utility_ratio;
+  model.rule = rule;
+  gng::follow(model, points, settings.search());
+}
+
+void declare_keep_strays(SettingList& list, bool& keep_strays) {
+  list.flag("--keep-strays", keep_strays, "Also learn the few points that lie far from all others");
 }
 
 }  // namespace texelnet::jobs

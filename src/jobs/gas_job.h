@@ -44,14 +44,23 @@ struct GasJob {
   GasJob(const gng::Cloud& cloud, const gng::Rule& rule,
          const gng::Normalisation* normalisation = nullptr);
 
+  /// With a model that has learnt other points.
+  GasJob(const gng::Cloud& cloud, gng::Model earlier);
+
   backends::Job estimate(const GasSettings& settings, const gng::Goal& goal) const;
 
   /// The goal's error is in the cloud's own units.
   void grow(gng::Backend& backend, const GasSettings& settings, gng::Goal goal,
             const Progress& progress);
 
+  /// Takes the points as the next frame of a stream, on the CPU. Unless the settings have a ratio
+  /// for GNG-U, it is that of tracking.
+  void follow(const GasSettings& settings);
+
   gng::Points points;
   gng::Model model;
 };
+
+void declare_keep_strays(SettingList& list, bool& keep_strays);
 
 }  // namespace texelnet::jobs

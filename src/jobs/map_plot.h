@@ -7,12 +7,15 @@
 namespace texelnet::jobs {
 
 struct PlotSettings {
-  enum class Kind { umatrix, hits, components, labels, clusters, codebook };
-  static constexpr std::array kind_names{"umatrix", "hits",     "components",
-                                         "labels",  "clusters", "codebook"};
+  enum class Kind { umatrix, hits, components, labels, clusters, codebook, tree, heatmap };
+  enum class Glyph { star, pie };
+  static constexpr std::array kind_names{"umatrix",  "hits",     "components", "labels",
+                                         "clusters", "codebook", "tree",       "heatmap"};
   Kind kind = Kind::umatrix;
   std::vector<std::string> columns;
   Index clusters = 5;
+  som::Linkage linkage = som::Linkage::ward;
+  Glyph glyph = Glyph::star;
 
   void declare(SettingList& list);
 };

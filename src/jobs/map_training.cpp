@@ -5,7 +5,7 @@
 #include "io/file/outputs.h"
 #include "io/model/som_files.h"
 #include "io/table/esom.h"
-#include "io/table/labels.h"
+#include "io/table/sample_files.h"
 #include "jobs/map_checkpoints.h"
 
 namespace texelnet::jobs {
@@ -17,7 +17,7 @@ MapJob make_map_job(const MapInput& input, const io::Samples& samples, data::Row
   if (picture_width == 0) picture_width = samples.picture_width;
   settings.start = lower_case(settings.start);
   if (rows.ranks().count() > 1) {
-    with_file_context(input.source.path, [&] { rows.require_usable(false); });
+    with_file_context(input.source.paths[0], [&] { rows.require_usable(false); });
   }
   if (settings.start == "pca" || settings.start == "random") return {settings, rows};
   return {settings, rows,
@@ -25,15 +25,15 @@ MapJob make_map_job(const MapInput& input, const io::Samples& samples, data::Row
                         rows.width())};
 }
 
-std::vector<std::string> unit_labels(const som::Grid& grid, std::span<const som::Match> matches,
-                                     const std::vector<std::string>& row_labels) {
-  if (row_labels.empty()) return {};
-  const io::Classes classes(row_labels);
-  std::vector<std::string> labels;
-  for (const Index which : som::majority_classes(grid, matches, classes.of_rows)) {
-    labels.push_back(which < 0 ? "" : classes.names[which]);
-  }
-  return labels;
+io::Samples draw_samples(const MapInput& input, Reporter& reporter) {
+  io::SampleOptions options = input.source.options;
+  options.share = reporter.ranks().share();
+  options.channels = input.channels.steps();
+  io::SampleFiles files(input.source.paths, options);
+  io::Samples samples = files.draw(input.sample, input.settings.map.seed);
+  reporter.notes(files.notes());
+  reporter.account(files.account());
+  return samples;
 }
 
 void write_exports(const MapTraining& training, const som::Map& map,
@@ -51,12 +51,23 @@ void write_exports(const MapTraining& training, const som::Map& map,
 
 void MapInput::declare(SettingList& list) {
   source.declare(list);
-  source.declare_labels(list);
+  declare_labels(list, source.options);
+  channels.declare(list);
+  list.option("--sample", sample,
+              "Train on at most this many rows, drawn at random (of FCS files or several tables, "
+              "as many as fit into 1 GB)")
+      .between(1, 1e15);
   settings.declare(list);
 }
 
+std::vector<std::string> MapInput::files() const {
+  std::vector<std::string> all = io::SampleFiles::paths_in(source.paths);
+  all.insert(all.end(), {source.options.labels_file, settings.start, channels.compensate});
+  return all;
+}
+
 LoadedMap::LoadedMap(const MapInput& input, Reporter& reporter)
-    : samples(input.source.read(reporter)),
+    : samples(draw_samples(input, reporter)),
       rows(&samples.rows, reporter.ranks()),
       job(make_map_job(input, samples, rows)) {
   job.map.inputs = samples.inputs;
@@ -64,7 +75,8 @@ LoadedMap::LoadedMap(const MapInput& input, Reporter& reporter)
 
 std::vector<som::Match> LoadedMap::finish(som::Backend& backend, Matrix<float> units) {
   std::vector<som::Match> matches = job.finish(backend, std::move(units));
-  job.map.labels = unit_labels(job.map.grid, matches, samples.labels);
+  job.map.label_counts.clear();
+  count_labels(job.map, matches, samples.labels);
   return matches;
 }
 
@@ -91,7 +103,8 @@ MapResult train_map(const MapTraining& training, Reporter& reporter) {
 
   LoadedMap loaded(training.input, reporter);
   note_if_named_as_table(training.output, "--codebook", reporter);
-  auto& [map, task] = loaded.job;
+  const som::Map& map = loaded.job.map;
+  som::MapTask& task = loaded.job.task;
   const auto backend =
       backends::open_som(settings.backend, backends::Job::training(task), {}, ranks.local_rank());
   const Stopwatch watch;

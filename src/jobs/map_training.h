@@ -7,16 +7,18 @@ namespace texelnet::jobs {
 
 /// What `som train` and `view som` learn from, and how.
 struct MapInput {
-  SampleSource source;
+  SampleSources source;
+  ChannelSettings channels;
+  Index sample = 0;  ///< the most rows to train on; see `io::SampleFiles::draw`
   MapSettings settings;
 
   void declare(SettingList& list);
-  std::vector<std::string> files() const {
-    return {source.path, source.options.labels_file, settings.start};
-  }
+
+  /// All that is read.
+  std::vector<std::string> files() const;
 };
 
-/// The table, read and prepared, and a map that has all but its units.
+/// The tables, read and prepared, and a map that has all but its units.
 struct LoadedMap {
   LoadedMap(const MapInput& input, Reporter& reporter);
 
@@ -45,7 +47,7 @@ struct MapResult {
   double training_seconds = 0;
 };
 
-/// Trains a map on a table, and writes it.
+/// Trains a map on tables, and writes it.
 MapResult train_map(const MapTraining& training, Reporter& reporter);
 
 /// PREFIX.wts, .bm and .umx; none for an empty prefix.

@@ -6,13 +6,12 @@
 
 namespace texelnet::jobs {
 
-/// The table that a map or a Kohonen classifier reads its rows from.
+/// The one table that somoclu or a Kohonen classifier reads its rows from.
 struct SampleSource {
   std::string path;
   io::SampleOptions options;
 
   void declare(SettingList& list);
-  void declare_labels(SettingList& list);
 
   /// The files that are read.
   std::vector<std::string> files() const { return {path, options.labels_file}; }
@@ -27,6 +26,27 @@ struct SampleSource {
   io::Samples read(const data::Inputs& inputs, const data::Preparation& preparation,
                    Reporter& reporter) const;
 };
+
+/// The tables that a map reads its rows from.
+struct SampleSources {
+  std::vector<std::string> paths;
+  io::SampleOptions options;
+
+  void declare(SettingList& list);
+};
+
+struct ChannelSettings {
+  static constexpr const char* own_matrix = "file";
+  std::string compensate;  ///< empty, `own_matrix`, or the path of a table
+  std::string transform;
+
+  void declare(SettingList& list);
+  data::ChannelSteps steps() const;
+};
+
+/// Declares the options that say how a table is read.
+void declare(SettingList& list, io::SampleOptions& options);
+void declare_labels(SettingList& list, io::SampleOptions& options);
 
 /// Declares the options that say which of a table's columns are taken as numbers.
 void declare(SettingList& list, data::ColumnChoice& columns);

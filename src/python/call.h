@@ -5,8 +5,9 @@
 #include <nanobind/stl/vector.h>
 
 #include "core/error.h"
-#include "core/progress.h"
+#include "core/reporter.h"
 #include "core/settings.h"
+#include "core/strings.h"
 
 /// The module texelnet._core, which the package in the folder beside this wraps.
 namespace texelnet::python {
@@ -38,6 +39,20 @@ auto without_gil(const Work& work) {
 /// For work without the GIL. Twenty times a second at most, it lets Ctrl-C through, and calls
 /// `report(done, total)`, which must outlive it.
 Progress watching(nb::handle report);
+
+/// For a job without the GIL: it keeps the notes, and passes the progress to `watching`.
+class CallReporter final : public Reporter {
+ public:
+  explicit CallReporter(nb::handle report) : report_(report) {}
+
+  void note(std::string_view text) override { said.push_back(valid_utf8(text)); }
+  Progress progress(const std::string& /*label*/) override { return watching(report_); }
+
+  std::vector<std::string> said;
+
+ private:
+  nb::handle report_;
+};
 
 /// Reads an estimator's parameters. None leaves a value as it is, and a wrong one throws.
 class Parameters {
@@ -131,6 +146,7 @@ nb::class_<Model> bind_model(nb::module_& module, const char* name, Decode decod
 void bind_pages(nb::module_& module);
 void bind_networks(nb::module_& module);
 void bind_maps(nb::module_& module);
+void bind_cytometry(nb::module_& module);
 void bind_classifiers(nb::module_& module);
 void bind_graphs(nb::module_& module);
 

@@ -48,6 +48,7 @@ void bind(nb::module_& module) {
   bind_networks(module);
   bind_image_networks(module);
   bind_maps(module);
+  bind_cytometry(module);
   bind_classifiers(module);
   bind_graphs(module);
 }

@@ -1,20 +1,18 @@
 #include "render/map_pictures.h"
 
-#include <fmt/core.h>
-
 #include <glm/common.hpp>
 
 #include "core/error.h"
 #include "data/columns.h"
 #include "render/colours.h"
+#include "render/legend.h"
 #include "render/sheets.h"
 #include "render/surface.h"
 
 namespace texelnet::render {
 namespace {
 
-constexpr float margin = 16, title_height = 28, legend_line = 20, swatch = 14;
-constexpr float longest_name = 220, longest_title = 480;
+constexpr float longest_title = 480;
 constexpr Rgb blank{244, 244, 244};
 
 /// Where the units of a grid lie on the sheet.
@@ -55,37 +53,6 @@ class Cells {
 
   som::Grid grid_;
   float side_;
-};
-
-/// Coloured squares with names, as many as fit beside the map.
-class Legend {
- public:
-  Legend(std::span<const std::string> names, float height) {
-    const auto room = std::size_t(std::max(height / legend_line, 24.0F));
-    for (std::size_t i = 0; i < std::min(names.size(), room); ++i) lines_.push_back(names[i]);
-    swatches_ = lines_.size();
-    if (names.size() > room) lines_.push_back(fmt::format("and {} more", names.size() - room));
-  }
-
-  glm::vec2 size() const {
-    float widest = 0;
-    for (const std::string& line : lines_)
-      widest = std::max(widest, text_width(line, longest_name));
-    return {margin + swatch + 5 + widest, legend_line * float(lines_.size())};
-  }
-
-  void draw(Surface& surface, glm::vec2 corner) const {
-    corner.x += margin;
-    for (std::size_t i = 0; i < lines_.size(); ++i, corner.y += legend_line) {
-      if (i < swatches_) surface.box(corner, glm::vec2(swatch), category_colour(Index(i)));
-      surface.text(corner + glm::vec2(swatch + 5, swatch / 2), lines_[i], Align::left,
-                   longest_name);
-    }
-  }
-
- private:
-  std::vector<std::string> lines_;
-  std::size_t swatches_;
 };
 
 constexpr glm::vec2 map_corner{margin, margin + title_height};
@@ -154,9 +121,7 @@ std::string draw_codebook(const som::Map& map, PictureFormat format) {
   if (vectors.columns() > 48 || std::max(map.grid.width, map.grid.height) > 64) {
     throw Error("bars suit up to 48 columns and 64x64 units; draw components instead");
   }
-  std::vector<std::string> names = map.inputs.names;
-  for (Index x = std::ssize(names); x < vectors.columns(); ++x)
-    names.push_back(fmt::format("column {}", x + 1));
+  const std::vector<std::string> names = map.inputs.titles(vectors.columns());
   const Cells cells(map.grid, 1600, std::max(64.0F, 3 * float(vectors.columns())));
   Surface surface = titled_sheet("Units: each bar runs from its column's least to its greatest",
                                  cells, names, format);

@@ -34,6 +34,7 @@ class BatchTrainer final : public HostTrainer {
   explicit BatchTrainer(const MapTask& task)
       : HostTrainer(task.steps(), task.start),
         rows_(task.rows),
+        weights_(task.weights),
         options_(task.options),
         ranks_(task.ranks()),
         origin_(rows_.columns()),
@@ -97,6 +98,10 @@ class BatchTrainer final : public HostTrainer {
   void sum_rows(int unit) {
     const std::span totals = totals_.row(unit);
     std::ranges::fill(totals, 0.0);
+    if (!weights_.empty()) {
+      for (Index i = starts_[unit]; i < starts_[unit + 1]; ++i) add_weighted_row(order_[i], totals);
+      return;
+    }
     for (Index i = starts_[unit]; i < starts_[unit + 1]; ++i) add_row(order_[i], totals);
     if (!missing_) totals.back() = double(starts_[unit + 1] - starts_[unit]);
   }
@@ -114,6 +119,22 @@ class BatchTrainer final : public HostTrainer {
     } else {
       simd::accumulate(rows_.dense().row(row), origin_, sums,
                        missing_ ? sums.subspan(rows_.columns()) : std::span<double>());
+    }
+  }
+
+  void add_weighted_row(Index row, std::span<double> sums) const {
+    const double weight = weights_[row];
+    if (!missing_) sums.back() += weight;
+    if (const data::SparseMatrix* sparse = rows_.sparse()) {
+      for (Index i = sparse->starts[row]; i < sparse->starts[row + 1]; ++i)
+        sums[sparse->indices[i]] += weight * sparse->values[i];
+      return;
+    }
+    for (Index x = 0; x < rows_.columns(); ++x) {
+      const float cell = rows_.dense()(row, x);
+      if (std::isnan(cell)) continue;
+      sums[x] += weight * (cell - origin_[x]);
+      if (missing_) sums[rows_.columns() + x] += weight;
     }
   }
 
@@ -149,6 +170,7 @@ class BatchTrainer final : public HostTrainer {
   }
 
   data::Rows rows_;
+  std::span<const float> weights_;
   MapOptions options_;
   const Ranks& ranks_;
   std::vector<float> origin_;
@@ -165,7 +187,8 @@ class BatchTrainer final : public HostTrainer {
 class OnlineTrainer final : public HostTrainer {
  public:
   explicit OnlineTrainer(const MapTask& task)
-      : HostTrainer(task.steps(), task.start), task_{task.rows, {}, task.options} {}
+      : HostTrainer(task.steps(), task.start),
+        task_{task.rows, {}, task.options, nullptr, task.weights} {}
 
  private:
   void run(Index first, Index count) override {
@@ -181,7 +204,8 @@ class OnlineTrainer final : public HostTrainer {
       if (options.spherical) data::normalise(units.row(unit));
     };
     for (Index step = first; step < first + count; ++step) {
-      task_.rows.read(task_.online_row(step), row);
+      const Index number = task_.online_row(step);
+      task_.rows.read(number, row);
       if (data::is_empty(row)) continue;
 #pragma omp parallel if (units.size() > 50'000)
       {
@@ -193,7 +217,8 @@ class OnlineTrainer final : public HostTrainer {
         }
       }
       const auto winner = int(std::ranges::min_element(distances) - distances.begin());
-      const float rate = options.rate.at(step, steps());
+      const float rate =
+          options.rate.at(step, steps()) * (task_.weights.empty() ? 1 : task_.weights[number]);
       for_each_reached(options, options.radius.at(step, steps()), winner,
                        [&](int unit, float weight) { rates[unit] = rate * weight; });
       last.swap(row);

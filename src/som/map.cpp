@@ -1,7 +1,6 @@
 #include "som/map.h"
 
-#include <map>
-
+#include "data/row_kernels.h"
 #include "som/reference.h"
 
 namespace texelnet::som {
@@ -20,17 +19,24 @@ std::vector<int> Grid::neighbours(int unit) const {
   return found;
 }
 
-Quality quality(const Grid& grid, std::span<const Match> matches) {
-  Quality sums;
-  double count = 0;
+void QualitySums::add(const Grid& grid, std::span<const Match> matches) {
   for (const Match& match : matches) {
     if (match.unit < 0) continue;
-    ++count;
-    sums.quantization_error += match.distance;
-    if (match.second >= 0 && !grid.adjacent(match.unit, match.second)) ++sums.topographic_error;
+    ++count_;
+    sums_.quantization_error += match.distance;
+    if (match.second >= 0 && !grid.adjacent(match.unit, match.second)) ++sums_.topographic_error;
   }
-  if (count == 0) return {};
-  return {sums.quantization_error / count, sums.topographic_error / count};
+}
+
+Quality QualitySums::means() const {
+  if (count_ == 0) return {};
+  return {sums_.quantization_error / count_, sums_.topographic_error / count_};
+}
+
+Quality quality(const Grid& grid, std::span<const Match> matches) {
+  QualitySums sums;
+  sums.add(grid, matches);
+  return sums.means();
 }
 
 std::vector<Index> count_hits(const Grid& grid, std::span<const Match> matches) {
@@ -41,20 +47,24 @@ std::vector<Index> count_hits(const Grid& grid, std::span<const Match> matches) 
   return hits;
 }
 
-std::vector<Index> majority_classes(const Grid& grid, std::span<const Match> matches,
-                                    std::span<const Index> classes) {
-  std::vector<std::map<Index, Index>> votes(grid.units());
-  for (Index row = 0; row < std::ssize(matches); ++row) {
-    if (matches[row].unit >= 0 && classes[row] >= 0) ++votes[matches[row].unit][classes[row]];
-  }
-  std::vector<Index> winners(grid.units(), -1);
+void blend_units(Map& map, const Matrix<float>& means, std::span<const double> new_hits,
+                 Neighbourhood::At weights) {
+  const Grid& grid = map.grid;
+#pragma omp parallel for
   for (int unit = 0; unit < grid.units(); ++unit) {
-    Index most = 0;
-    for (const auto& [label, count] : votes[unit]) {
-      if (count > most) std::tie(winners[unit], most) = std::pair(label, count);
+    double fresh = 0;
+    double old = 0;
+    for (int y = 0; y < grid.height; ++y) {
+      if (!weights.reaches(grid.squared_span(0, y - unit / grid.width))) continue;
+      for (int other = y * grid.width; other < (y + 1) * grid.width; ++other) {
+        const double weight = weights.weight(grid.squared_distance(unit, other));
+        fresh += weight * new_hits[other];
+        old += weight * double(map.hits[other]);
+      }
     }
+    if (fresh > 0) simd::pull(means.row(unit), float(fresh / (fresh + old)), map.units.row(unit));
+    if (map.preparation.unit_length) data::normalise(map.units.row(unit));
   }
-  return winners;
 }
 
 std::vector<float> u_matrix(const Grid& grid, const Matrix<float>& units, float power) {

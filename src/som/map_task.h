@@ -30,6 +30,9 @@ struct MapTask {
   /// The set that `rows` are the own share of. It is needed for rows on a GPU or on several ranks,
   /// which only batch training takes.
   const data::RowSet* set = nullptr;
+  /// How much each row counts; empty for 1. Only the CPU takes them. In online training they are at
+  /// most 1, and scale the rate.
+  std::span<const float> weights;
 
   const Ranks& ranks() const { return set != nullptr ? set->ranks() : Ranks::alone(); }
   Index all_rows() const { return set != nullptr ? set->count() : rows.rows(); }

@@ -71,15 +71,21 @@ void pull(std::span<const float> row, double rate, std::span<float> unit) {
   }
 }
 
-void batch_epoch(const Matrix<float>& rows, const MapOptions& options, float radius,
+double weight_of(const MapTask& task, Index row) {
+  return task.weights.empty() ? 1 : task.weights[row];
+}
+
+void batch_epoch(const Matrix<float>& rows, const MapTask& task, float radius,
                  Matrix<float>& units) {
+  const MapOptions& options = task.options;
   const std::vector<Match> matches = search(rows, units, options.power);
   for (int unit = 0; unit < units.rows(); ++unit) {
     std::vector<double> sums(units.columns());
     std::vector<double> weights(units.columns());
     for (Index row = 0; row < rows.rows(); ++row) {
       if (matches[row].unit < 0) continue;
-      const double weight = neighbourhood_weight(options, radius, unit, matches[row].unit);
+      const double weight =
+          weight_of(task, row) * neighbourhood_weight(options, radius, unit, matches[row].unit);
       for (Index x = 0; x < units.columns() && weight > 0; ++x) {
         if (std::isnan(rows(row, x))) continue;
         sums[x] += weight * rows(row, x);
@@ -190,10 +196,11 @@ Matrix<float> train(const MapTask& task, Index first, Index count) {
   for (Index step = first; step < first + count; ++step) {
     const float radius = cooled(options.radius, step, task.steps());
     if (options.online) {
-      online_step(rows.row(task.online_row(step)), options, radius,
-                  cooled(options.rate, step, task.steps()), units);
+      const Index row = task.online_row(step);
+      online_step(rows.row(row), options, radius,
+                  weight_of(task, row) * cooled(options.rate, step, task.steps()), units);
     } else {
-      batch_epoch(rows, options, radius, units);
+      batch_epoch(rows, task, radius, units);
     }
   }
   return units;

@@ -1,8 +1,10 @@
 // Files that earlier releases wrote. They are never written again: each must open for good.
 
 #include "io/model/model_file.h"
+#include "io/model/som_files.h"
 #include "io/table/table_file.h"
 #include "mlp/reference.h"
+#include "support/fcs.h"
 #include "support/program.h"
 
 namespace texelnet::cli {
@@ -46,6 +48,20 @@ TEST_CASE("a map and a classifier of format version 1 open") {
                .json()
                .at("accuracy"),
            1);
+}
+
+TEST_CASE("a map of format version 2 opens, and compensates and transforms") {
+  const test::Scratch folder;
+  copy(test::source_folder() / "tests/fixtures/stored", folder.path());
+  const som::Map map = io::read_map(folder / "som-2.safetensors");
+  CHECK_EQ(map.linkage, som::Linkage::average);
+  CHECK_EQ(map.inputs.channels.transform.text(), "arcsinh:2");
+  CHECK_EQ(map.inputs.channels.spillover.shares(0, 1), 0.25);
+  // Its two units are the two cells of this file.
+  folder.write("cells.fcs", test::mixed_fcs());
+  const auto mapped =
+      test::run_program(folder, "som map som-2.safetensors cells.fcs -o out.csv --json").json();
+  CHECK_LT(mapped.at("quantization_error").get<double>(), 1e-5);
 }
 
 TEST_CASE("a map's checkpoint of format version 1 opens") {

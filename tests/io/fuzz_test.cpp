@@ -15,7 +15,8 @@
 #include "io/model/som_files.h"
 #include "io/table/arrays.h"
 #include "io/table/npy.h"
-#include "io/table/samples.h"
+#include "io/table/sample_files.h"
+#include "support/fcs.h"
 #include "support/files.h"
 #include "support/networks.h"
 
@@ -143,6 +144,16 @@ TEST_CASE("fuzz: tables") {
   }
 }
 
+TEST_CASE("fuzz: FCS files") {
+  const std::string floats = test::fcs_bytes(
+      "|$BYTEORD|1,2,3,4|$DATATYPE|F|$PAR|2|$TOT|3|$P1N|A|$P1B|32|$P2N|A|$P2B|32|$BEGINDATA|0|"
+      "$BEGINSTEXT|0|$ENDSTEXT|0|SPILL|2,1,2,1,0.1,0.2,1|",
+      bytes_of(six_floats));
+  const SampleOptions options{.channels = {true, {}, {data::Transform::Kind::logicle}}};
+  for (const std::string& good : {test::mixed_fcs(), floats})
+    fuzz("a.fcs", good, [&](const Path& path) { SampleFiles({path}, options).draw(0, 0); });
+}
+
 TEST_CASE("fuzz: clouds") {
   const std::string ply =
       " 1.0\nelement face 1\nproperty list uchar char items\nelement vertex 2\n"
@@ -186,6 +197,7 @@ TEST_CASE("fuzz: our models") {
   fuzz("staged", fixture_bytes("stored/mlp-2.safetensors"), read_model);
   fuzz("graph", fixture_bytes("stored/mlp-3.safetensors"), read_any_model);
   fuzz("som", fixture_bytes("stored/som-1.safetensors"), read_map);
+  fuzz("cytometry", fixture_bytes("stored/som-2.safetensors"), read_map);
   fuzz("kohonen", fixture_bytes("stored/kohonen-1.safetensors"), read_classifier);
   fuzz("gng", fixture_bytes("stored/gng-1.safetensors"), read_gng_model);
 }

@@ -73,7 +73,7 @@ TEST_CASE("empty cells and NA are missing, and a row of them keeps its place") {
   CHECK_EQ(with_gaps(std::vector{1, 2, 3}, samples.gaps), std::vector{0, 1, 0, 2, 3});
 
   const test::Scratch folder;
-  const Matrix<float> alone = values_of(read_samples(folder.write("x", "1,,3\n"), {}, {}, 3));
+  const Matrix<float> alone = values_of(read_samples(folder.write("x", "1,,3\n"), {}, {{}, 3}));
   CHECK(std::isnan(alone(0, 1)));
   CHECK_EQ(alone(0, 2), 3);
 }
@@ -81,9 +81,9 @@ TEST_CASE("empty cells and NA are missing, and a row of them keeps its place") {
 TEST_CASE("a model finds its columns by name, and keeps its libsvm base") {
   const test::Scratch folder;
   const Path table = folder.write("x.csv", "extra,B,a\n0,2,1\n");
-  CHECK((values_of(read_samples(table, {}, {{"a", "b"}}, 2)) == test::matrix_of({{1, 2}})));
+  CHECK((values_of(read_samples(table, {}, {{{"a", "b"}}, 2})) == test::matrix_of({{1, 2}})));
   CHECK(read_text("0:1 2:1\n").inputs.from_zero);
-  CHECK((values_of(read_samples(folder.write("x.svm", "1:5\n"), {}, {{}, true}, 3)) ==
+  CHECK((values_of(read_samples(folder.write("x.svm", "1:5\n"), {}, {{{}, true}, 3})) ==
          test::matrix_of({{0, 5, 0}})));
   CHECK(data::Rows(read_text("1:1\n374998:1\n").rows).sparse() != nullptr);
 }

@@ -25,7 +25,17 @@ MAKERS = [
 each_kind = pytest.mark.parametrize("make", MAKERS, ids=["mlp", "som", "kohonen", "gng"])
 
 
-@parametrize_with_checks([MLP(), MLP(task="regress"), SOM(), KohonenClassifier(), GNG()])
+def known_failures(estimator):
+    """notebook_test.py compares the codebooks instead, on enough rows."""
+    reason = "with more units than rows, units coincide, and rounding picks among them"
+    checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
+    return dict.fromkeys(checks, reason) if isinstance(estimator, SOM) else {}
+
+
+@parametrize_with_checks(
+    [MLP(), MLP(task="regress"), SOM(), KohonenClassifier(), GNG()],
+    expected_failed_checks=known_failures,
+)
 def test_scikit_learn_accepts(estimator, check):
     check(estimator)
 
@@ -97,7 +107,10 @@ def test_pickles_and_files_keep_the_model(make, tmp_path):
     ("command", "estimator"),
     [
         ("mlp train --hidden 8 --target kind", MLP(8, validation=0.1)),
-        ("som train --size 4x3 --scale standard --ignore kind", SOM((4, 3), scale="standard")),
+        (
+            "som train --size 4x3 --scale standard --label-column kind",
+            SOM((4, 3), scale="standard"),
+        ),
         ("kohonen train --refine --label-column kind", KohonenClassifier(refine=True)),
     ],
 )

@@ -1,4 +1,5 @@
 #include "som/map.h"
+#include "jobs/map_job.h"
 
 #include "data/columns.h"
 #include "data/principal_axes.h"
@@ -69,8 +70,12 @@ TEST_CASE("fewer rows than columns have as many axes as their rank") {
 
 TEST_CASE("units take their commonest label, and fall into connected clusters") {
   const std::array<Match, 5> matches{{{0}, {0}, {0}, {2}, {}}};
-  CHECK_EQ(majority_classes({3, 1}, matches, std::array<Index, 5>{0, 1, 1, -1, 0}),
-           std::vector<Index>{1, -1, -1});
+  Map map{.grid = {3, 1}};
+  jobs::count_labels(map, matches, std::vector<std::string>{"a", "b", "B", "", "a"});
+  CHECK((map.labels == std::vector<std::string>{"b", "", ""}));
+  jobs::count_labels(map, matches, std::vector<std::string>{"A", "", "", "c", ""});
+  CHECK((map.labels == std::vector<std::string>{"a", "", "c"}));
+  CHECK((map.label_counts[0] == std::map<std::string, Index>{{"a", 2}, {"b", 2}}));
   CHECK_EQ(count_hits({3, 1}, matches), std::vector<Index>{3, 0, 1});
   const Matrix<float> units = test::matrix_of({{0}, {0.2}, {5}, {5.1}, {5.3}, {0.1}});
   CHECK_EQ(cluster_units({6, 1}, units, 3), std::vector<Index>{0, 0, 1, 1, 1, 2});

@@ -97,6 +97,26 @@ TEST_CASE_TEMPLATE("training follows the reference for wide, sparse, holed and c
   }
 }
 
+TEST_CASE("the CPU follows the reference for rows with weights") {
+  const Matrix<float> dense = make_rows(150, 9);
+  const data::SparseMatrix sparse = test::sparse_of(dense, 0.3F);
+  const Matrix<float> holed = test::with_holes(dense);
+  std::vector<float> weights(150);
+  for (int row = 0; row < 150; ++row) weights[row] = float(row % 5) / 4;
+  for (const bool online : {false, true}) {
+    for (const data::Rows& rows : {data::Rows(dense), data::Rows(sparse), data::Rows(holed)}) {
+      MapTask task = task_for(rows, {5, 4}, 1);
+      task.options.online = online;
+      task.weights = weights;
+      const auto backend = make_cpu_backend();
+      const auto trainer = backend->make_trainer(task);
+      trainer->step(task.steps());
+      CHECK_LE(reference::relative_error(trainer->units(), reference::train(task, 0, task.steps())),
+               2e-5);
+    }
+  }
+}
+
 TEST_CASE_TEMPLATE("tall maps follow the reference", P, TRAINING_PATHS) {
   const Matrix<float> rows = make_rows(300, 5);
   for (const Grid grid : {Grid{3, 301}, Grid{2, 259, true, true}, Grid{5, 130, false, true}}) {

@@ -52,7 +52,7 @@ const std::vector<Magic>& magics() {
       {"CDF\x02", netcdf},
       {"CDF\x05", netcdf},
       {"\x89HDF", {Format::other, "an HDF5 or NetCDF-4 file"}},
-      {"FCS?.?    ", {Format::other, "an FCS file of flow cytometry"}},
+      {"FCS?.?    ", {Format::fcs, "an FCS file of flow cytometry"}},
       {"PK\x03\x04", {Format::other, "a zip archive, such as a workbook or an .npz"}},
       {"\xD0\xCF\x11\xE0", {Format::other, "an old Office file, such as an .xls workbook"}},
       {"PAR1\x15", {Format::other, "a Parquet file"}},

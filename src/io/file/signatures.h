@@ -17,6 +17,7 @@ enum class Format {
   heif,
   pdf,
   las,
+  fcs,
   other
 };
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <map>
 #include <set>
 
@@ -15,8 +14,6 @@ namespace texelnet::io {
 namespace {
 
 constexpr const char* no_images = "the folder holds no images";
-
-bool is_hidden(const Path& path) { return path.filename().string().starts_with('.'); }
 
 /// A page that cannot be read counts too, so that it fails by name and does not vanish.
 bool is_page_file(const Path& path) {
@@ -53,23 +50,6 @@ std::vector<Path> list_images(const Path& path) {
   if (files.empty()) throw FileError(path, no_images);
   std::ranges::sort(files);
   return files;
-}
-
-Listing list_folder(const Path& folder, bool (*is_wanted)(const Path&)) {
-  Listing listing;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    const Path& path = entry.path();
-    if (is_hidden(path)) continue;
-    (entry.is_directory() ? listing.folders
-     : is_wanted(path)    ? listing.files
-                          : listing.others)
-        .push_back(path);
-  }
-  for (std::vector<Path>* paths : {&listing.files, &listing.folders, &listing.others}) {
-    std::ranges::sort(
-        *paths, [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
-  }
-  return listing;
 }
 
 Listing list_pages(const Path& path) {

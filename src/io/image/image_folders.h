@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/matrix.h"
-#include "io/file/files.h"
+#include "io/file/folders.h"
 
 namespace texelnet::io {
 
@@ -12,16 +12,6 @@ bool is_image_name(const Path& path);
 
 /// A file as it is; of a folder, the images in it, sorted. A folder with none is an error.
 std::vector<Path> list_images(const Path& path);
-
-/// All that a folder holds but hidden files. Each list is sorted by name, with the numbers in names
-/// in their order: 9 comes before 10.
-struct Listing {
-  std::vector<Path> files;    ///< those that are wanted
-  std::vector<Path> folders;  ///< which are not entered
-  std::vector<Path> others;
-};
-
-Listing list_folder(const Path& folder, bool (*is_wanted)(const Path&));
 
 /// A file as it is; of a folder, all that is an image or a PDF by its name or its first bytes,
 /// whether or not it can be read. A folder with none is an error.

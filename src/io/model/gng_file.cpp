@@ -82,6 +82,12 @@ gng::Model decode_gng_model(std::string_view bytes) {
   require(std::ranges::adjacent_find(graph.slots, std::greater_equal()) == graph.slots.end(),
           "slots");
   decode_edges(file, model);
+  if (!file.metadata.contains("ids")) return model;
+  model.ids = parsed<std::vector<Index>>(file, "ids");
+  model.next_id = parsed<Index>(file, "next_id");
+  require(std::ssize(model.ids) == count && std::ranges::max(model.ids) < model.next_id &&
+              model.next_id < Index{1} << 62,
+          "ids");
   return model;
 }
 
@@ -95,6 +101,10 @@ std::string encode_gng_model(const gng::Model& model) {
   Safetensors file;
   file.set_kind("gng", gng_format_version);
   for_each_value(model, [&](const char* key, const auto& value) { set_json(file, key, value); });
+  if (!model.ids.empty()) {
+    set_json(file, "ids", model.ids);
+    set_json(file, "next_id", model.next_id);
+  }
   Tensor& nodes = file.tensors["nodes"] = {{count, graph.nodes.dimensions}};
   for (Index node = 0; node < count; ++node) {
     std::copy_n(&graph.nodes.values(node, 0), graph.nodes.dimensions,

@@ -7,6 +7,7 @@ namespace {
 
 void encode_inputs(Safetensors& file, const data::Preparation& steps, const data::Inputs& inputs) {
   encode_names(file, "inputs", inputs.names);
+  encode_names(file, "markers", inputs.markers);
   set_json(file, "from_zero", inputs.from_zero);
   set_json(file, "columns", steps.columns);
   set_json(file, "picture_width", steps.picture_width);
@@ -43,7 +44,32 @@ data::Preparation decode_preparation(const Safetensors& file) {
 }
 
 data::Inputs decode_inputs(const Safetensors& file, Index columns) {
-  return {decode_names(file, "inputs", columns), parsed<bool>(file, "from_zero")};
+  const std::vector<std::string> names = decode_names(file, "inputs", columns);
+  return {names, parsed<bool>(file, "from_zero"), decode_names(file, "markers", std::ssize(names))};
+}
+
+void encode_channel_steps(Safetensors& file, const data::ChannelSteps& steps) {
+  const std::span shares = steps.spillover.shares.values();
+  set_json(file, "compensate", steps.compensates);
+  set_json(file, "spillover_channels", steps.spillover.channels);
+  set_json(file, "spillover", std::vector(shares.begin(), shares.end()));
+  set_json(file, "transform", steps.transform.text());
+}
+
+data::ChannelSteps decode_channel_steps(const Safetensors& file) {
+  data::ChannelSteps steps{parsed<bool>(file, "compensate"),
+                           {parsed<std::vector<std::string>>(file, "spillover_channels")}};
+  const auto shares = parsed<std::vector<double>>(file, "spillover");
+  const Index side = std::ssize(steps.spillover.channels);
+  if (std::ssize(shares) != side * side) throw Error("the metadata's \"spillover\" is damaged");
+  steps.spillover.shares.reshape(side, side);
+  std::ranges::copy(shares, steps.spillover.shares.values().begin());
+  try {
+    steps.transform = data::Transform::parse(parsed<std::string>(file, "transform"));
+  } catch (const UsageError&) {
+    throw Error("the metadata's \"transform\" is damaged");
+  }
+  return steps;
 }
 
 }  // namespace
@@ -64,6 +90,14 @@ som::Map decode_map(std::string_view bytes) {
   if (std::ssize(map.hits) != map.grid.units()) throw Error("the metadata's \"hits\" is damaged");
   if (file.metadata.contains("clusters")) map.clusters = parsed<Index>(file, "clusters");
   if (map.clusters < 0) throw Error("the metadata's \"clusters\" is damaged");
+  if (file.metadata.contains("label_counts")) {
+    map.label_counts = parsed<decltype(map.label_counts)>(file, "label_counts");
+    if (std::ssize(map.label_counts) != map.grid.units())
+      throw Error("the metadata's \"label_counts\" is damaged");
+  }
+  if (file.text("format_version") == "1") return map;
+  map.inputs.channels = decode_channel_steps(file);
+  if (parsed<bool>(file, "average_linkage")) map.linkage = som::Linkage::average;
   return map;
 }
 
@@ -95,7 +129,14 @@ void write_map(const Path& path, const som::Map& map) { write_file(path, encode_
 
 std::string encode_map(const som::Map& map) {
   Safetensors file;
-  file.set_kind("som", map_format_version);
+  // A map that needs nothing of version 2 is still written so that older programs can read it.
+  const bool is_plain =
+      map.inputs.channels == data::ChannelSteps() && map.linkage == som::Linkage::ward;
+  file.set_kind("som", is_plain ? 1 : map_format_version);
+  if (!is_plain) {
+    encode_channel_steps(file, map.inputs.channels);
+    set_json(file, "average_linkage", map.linkage == som::Linkage::average);
+  }
   encode_inputs(file, map.preparation, map.inputs);
   file.tensors["units"] =
       tensor_of({map.grid.height, map.grid.width, map.units.columns()}, map.units.values());
@@ -103,6 +144,7 @@ std::string encode_map(const som::Map& map) {
   set_json(file, "toroid", map.grid.toroid);
   set_json(file, "hits", map.hits);
   encode_names(file, "labels", map.labels);
+  if (!map.label_counts.empty()) set_json(file, "label_counts", map.label_counts);
   if (map.clusters > 0) set_json(file, "clusters", map.clusters);
   return encode_safetensors(file);
 }

@@ -7,7 +7,7 @@
 /// The model files of maps and Kohonen classifiers; docs/files.md describes them.
 namespace texelnet::io {
 
-constexpr int map_format_version = 1, classifier_format_version = 1;
+constexpr int map_format_version = 2, classifier_format_version = 1;
 
 som::Map decode_map(std::string_view bytes);
 std::string encode_map(const som::Map& map);

@@ -1,3 +1,3 @@
 texelnet_module(io/table
   PUBLIC texelnet_io_file texelnet_io_model texelnet_som
-  PRIVATE fmt::fmt ${CSV_LIBRARY})
+  PRIVATE fmt::fmt OpenMP::OpenMP_CXX ${CSV_LIBRARY})

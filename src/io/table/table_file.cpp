@@ -3,6 +3,7 @@
 #include "io/file/lines.h"
 #include "io/table/csv.h"
 #include "io/table/esom.h"
+#include "io/table/fcs.h"
 #include "io/table/idx.h"
 #include "io/table/npy.h"
 
@@ -30,6 +31,10 @@ data::Table decode_table(const Path& source, std::string bytes, const TableForma
     } else if (looks_like_idx(bytes)) {
       const ArrayLayout layout = idx_layout(bytes);
       table = decode_array(layout, std::move(bytes));
+    } else if (looks_like_fcs(bytes)) {
+      const FcsFile file = FcsFile::in_memory(bytes);
+      if (file.cells() == 0) throw Error("the file has no cells");
+      table = file.read(0, file.cells());
     } else if (looks_like_arff(bytes)) {
       throw Error("the file is Weka's ARFF, which is not read; save it as CSV");
     } else {

@@ -6,7 +6,7 @@
 
 namespace texelnet::io {
 
-/// Reads .npy, IDX, ESOM's .lrn and .wts, or delimited text; gzipped too.
+/// Reads .npy, IDX, FCS, ESOM's .lrn and .wts, or delimited text; gzipped too.
 data::Table read_table(const Path& path, const TableFormat& format = {});
 data::Table decode_table(const Path& source, std::string bytes, const TableFormat& format = {});
 

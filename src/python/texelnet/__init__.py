@@ -4,14 +4,17 @@ import os
 from pathlib import Path
 
 from . import _core
+from ._cytometry import FCS, SampleTables, read_fcs
 from ._gng import GNG
 from ._kohonen import KohonenClassifier
 from ._mlp import MLP
 from ._network import Network
 from ._pages import PageResult, PageWarning, clean, extract, extract_files, process_page
+from ._picture import Picture
 from ._som import SOM
 
 __all__ = [
+    "FCS",
     "GNG",
     "MLP",
     "SOM",
@@ -19,27 +22,20 @@ __all__ = [
     "Network",
     "PageResult",
     "PageWarning",
+    "Picture",
+    "SampleTables",
     "clean",
     "extract",
     "extract_files",
     "load",
     "process_page",
+    "read_fcs",
 ]
 __version__: str = _core.version
 
-for _public in (
-    GNG,
-    MLP,
-    SOM,
-    KohonenClassifier,
-    Network,
-    PageResult,
-    clean,
-    extract,
-    extract_files,
-    process_page,
-):
-    _public.__module__ = __name__  # Pickles then name no private module.
+for _name in __all__:
+    if _name != "load":
+        globals()[_name].__module__ = __name__  # Pickles then name no private module.
 
 
 def load(path: str | os.PathLike[str]) -> MLP | SOM | KohonenClassifier | GNG:

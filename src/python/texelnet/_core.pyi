@@ -1,6 +1,6 @@
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from ._arrays import Array
 _Path = str | os.PathLike[str]
 _Report = Callable[[int, int], None]
 _Settings = dict[str, Any]
-_Placing = tuple[NDArray[np.int32], float, float]
+_Placing = tuple[NDArray[np.int32], float, float, NDArray[np.float32]]
 
 version: str
 
@@ -19,6 +19,9 @@ def downloaded_bytes() -> int: ...
 def kind_of(file: bytes, /) -> str: ...
 def write_file(path: _Path, file: bytes, /) -> None: ...
 def read_page(path: _Path, /) -> NDArray[np.uint8]: ...
+def read_fcs(
+    path: _Path, columns: list[str], settings: _Settings, stored: bool, /
+) -> tuple[NDArray[np.float32], list[str], list[str], dict[str, str], list[str]]: ...
 def clean_files(
     inputs: list[_Path], output: _Path, options: dict[str, Any], report: _Report, /
 ) -> str: ...
@@ -85,10 +88,32 @@ class Map(_Model):
     toroid: bool
     cosine: bool
     cluster_count: int
+    linkage: Literal["ward", "average"]
+    compensates: bool
+    transform: str
+    labels: list[str]
+    label_counts: list[dict[str, int]]
     @staticmethod
     def train(
-        settings: _Settings, rows: Array, columns: list[str], report: _Report, /
+        settings: _Settings,
+        rows: Array,
+        columns: list[str],
+        labels: list[str],
+        weights: NDArray[np.float32],
+        earlier: Map | None,
+        report: _Report,
+        /,
     ) -> tuple[Map, str, _Placing]: ...
+    @staticmethod
+    def train_on_files(
+        settings: _Settings, paths: list[str], reading: _Settings, report: _Report, /
+    ) -> tuple[Map, str, _Placing, list[str]]: ...
+    def map_files(
+        self, paths: list[str], settings: _Settings, report: _Report, /
+    ) -> tuple[Any, ...]: ...
+    def read_rows(self, path: str, /) -> tuple[NDArray[np.float32], list[str]]: ...
+    def transformed(self, rows: NDArray[np.float32], /) -> NDArray[np.float32]: ...
+    def draw(self, settings: _Settings, name: str, /) -> tuple[bytes, list[str]]: ...
     def place(self, settings: _Settings, rows: Array, report: _Report, /) -> _Placing: ...
     def clusters(self) -> NDArray[np.int64] | None: ...
     def units(self) -> NDArray[np.float32]: ...
@@ -117,8 +142,14 @@ class Classifier(_Model):
 class Graph(_Model):
     @staticmethod
     def train(
-        settings: _Settings, points: NDArray[np.float64], report: _Report, /
-    ) -> tuple[Graph, str, NDArray[np.int32], float]: ...
+        settings: _Settings,
+        points: NDArray[np.float64],
+        is_frame: bool,
+        earlier: Graph | None,
+        report: _Report,
+        /,
+    ) -> tuple[Graph, str, NDArray[np.int32], float, int]: ...
+    def ids(self) -> NDArray[np.int64]: ...
     def nearest(self, settings: _Settings, points: Array, /) -> tuple[NDArray[np.int32], float]: ...
     def write(self, path: _Path, /) -> None: ...
     def nodes(self) -> NDArray[np.float64]: ...

@@ -1,11 +1,12 @@
 import numbers
 import os
+import warnings
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state, column_or_1d
+from sklearn.utils import check_array, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
@@ -26,6 +27,10 @@ class Estimator(BaseEstimator):
         """Write the model as the program does. `texelnet.load` opens it again."""
         check_is_fitted(self)
         _core.write_file(path, self._model.encode())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle of an earlier release lacks the parameters that have come since."""
+        super().__setstate__({**vars(type(self)()), **state})
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
@@ -115,6 +120,34 @@ def _canonical(matrix: Any) -> Any:
     matrix.check_format()
     matrix.sum_duplicates()
     return matrix
+
+
+def label_names(y: Array, rows: int) -> list[str]:
+    """Labels as the program names them, with "" for None and NaN. A pipeline passes on any target,
+    so one that is not a class for each row gives none."""
+    labels = np.asarray([] if y is None else to_host(y))
+    if labels.shape not in [(rows,), (rows, 1)]:
+        if labels.ndim == 1 and labels.size:
+            warnings.warn(f"y has {labels.size} labels for {rows} rows; none is kept", stacklevel=4)
+        return []
+    values = labels.ravel().tolist()
+    if any(isinstance(value, float) and value % 1 > 0 for value in values):
+        return []
+    names = (f"{value:.0f}" if isinstance(value, float) else str(value) for value in values)
+    return ["" if name in ("None", "nan", "<NA>") else name for name in names]
+
+
+def row_weights(weights: Array, rows: int) -> NDArray[np.float32]:
+    """Empty for None."""
+    if weights is None:
+        return np.empty(0, np.float32)
+    weights = np.full(rows, weights) if isinstance(weights, numbers.Number) else to_host(weights)
+    checked: NDArray[np.float32] = check_array(weights, ensure_2d=False, dtype="f4", order="C")
+    if checked.shape != (rows,):
+        raise ValueError(f"sample_weight.shape == {checked.shape}, expected {(rows,)}!")
+    if checked.min() < 0 or not checked.any():
+        raise ValueError("each sample_weight must be at least zero, and not all weights zero")
+    return checked
 
 
 def classes_named(names: list[str]) -> NDArray[Any]:

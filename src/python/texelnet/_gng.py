@@ -31,6 +31,7 @@ class GNG(ClusterMixin, Estimator):
     Attributes
     ----------
     nodes_, edges_ : the positions, and pairs of their numbers
+    node_ids_ : a number for each node, which it keeps from one `partial_fit` to the next
     components_ : the connected piece of each node
     labels_, rms_error_, backend_ : of the training
     """
@@ -51,6 +52,7 @@ class GNG(ClusterMixin, Estimator):
         alpha: float = _SETTINGS["alpha"],
         beta: float | None = None,
         utility: float = _SETTINGS["utility"],
+        keep_strays: bool = _SETTINGS["keep_strays"],
         random_state: int | np.random.RandomState | None = 0,
         backend: Literal["auto", "cuda", "cpu"] = _SETTINGS["backend"],
         verbose: bool | None = None,
@@ -66,15 +68,34 @@ class GNG(ClusterMixin, Estimator):
         self.alpha = alpha
         self.beta = beta
         self.utility = utility
+        self.keep_strays = keep_strays
         self.random_state = random_state
         self.backend = backend
         self.verbose = verbose
 
     def fit(self, X: Array, y: object = None) -> "GNG":
         points = self._rows(X, fit=True, gpu=False, dtype="float64", ensure_min_samples=2)
+        return self._learn(points, False, None)
+
+    def partial_fit(self, X: Array, y: object = None) -> "GNG":
+        """Follow one more frame of points, as `texelnet gng track` does, on the CPU.
+
+        The first frame grows the graph. Nodes that are no longer needed move to where they are, by
+        GNG-U with a `utility` of 3 unless another is given. Such a node gets a new id.
+        """
+        earlier = getattr(self, "_model", None)
+        points = self._rows(X, fit=earlier is None, gpu=False, dtype="float64")
+        return self._learn(points, True, earlier)
+
+    def _learn(self, points: Array, is_frame: bool, earlier: _core.Graph | None) -> "GNG":
         with self._progress("growing") as progress:
-            self._model, self.backend_, self.labels_, self.rms_error_ = _core.Graph.train(
-                self._settings(), points, progress
+            self._model, self.backend_, self.labels_, self.rms_error_, strays = _core.Graph.train(
+                self._settings(), points, is_frame, earlier, progress
+            )
+        if strays:
+            warnings.warn(
+                f"points far from all others are not learnt, {strays} in all; see keep_strays",
+                stacklevel=3,
             )
         return self
 
@@ -108,6 +129,11 @@ class GNG(ClusterMixin, Estimator):
     @property
     def nodes_(self) -> NDArray[np.float64]:
         return self._model.nodes()
+
+    @property
+    def node_ids_(self) -> NDArray[np.int64]:
+        ids = self._model.ids()
+        return ids if len(ids) else np.arange(len(self.nodes_))
 
     @property
     def edges_(self) -> NDArray[np.int32]:

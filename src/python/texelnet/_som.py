@@ -1,3 +1,6 @@
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -8,8 +11,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _core
 from ._arrays import Array, moved_beside, to_host
-from ._estimator import Estimator
+from ._cytometry import FilePath, SampleTables, channel_settings, names_of, pass_on, paths_of
+from ._estimator import Estimator, classes_named, label_names, row_weights
+from ._picture import Picture
 from ._settings import Settings
+
+_PlotKind = Literal[
+    "umatrix", "hits", "components", "labels", "clusters", "codebook", "tree", "heatmap"
+]
+_Placing = tuple[NDArray[np.int32], float, float, NDArray[np.float32]]
 
 _SETTINGS = Settings(_core.Map.settings())
 
@@ -20,19 +30,22 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
 
     `predict` gives each row's best-matching unit, numbered row by row, and `transform` that unit's
     row and column. NaN and masked values are missing cells; a row with no other gets -1. Sparse
-    matrices stay sparse.
+    matrices stay sparse. Once it is fitted, the path of a table or an FCS file may stand for rows.
 
     Parameters
     ----------
     size : units across and down; by default about 5·√rows in all
     cut_off : whether the Gaussian ends at the radius
     start : "pca", "random", or a codebook
-    n_clusters : if given, units are joined into so many connected clusters, which `predict` gives
+    n_clusters : if given, units are joined into so many clusters, which `predict` gives
+    linkage : "ward" for connected clusters of like size; "average" keeps large populations whole
 
     Attributes
     ----------
     codebook_ : the units, of shape (down, across, features), in the scale of the data
     hits_, u_matrix_, clusters_ : of shape (down, across)
+    unit_labels_ : the commonest of the labels `y` in each unit, or None, in the same shape
+    label_counts_ : a Counter of all the labels of each unit, by its (row, column)
     labels_, quantization_error_, topographic_error_, backend_ : of the training
     """
 
@@ -56,6 +69,7 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
         distance: Literal["euclidean", "cosine"] = _SETTINGS["distance"],
         scale: Literal["none", "standard", "range"] = _SETTINGS["scale"],
         n_clusters: int | None = None,
+        linkage: Literal["ward", "average"] = "ward",
         random_state: int | np.random.RandomState | None = 0,
         backend: Literal["auto", "cuda", "cpu"] = _SETTINGS["backend"],
         verbose: bool | None = None,
@@ -75,32 +89,111 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
         self.distance = distance
         self.scale = scale
         self.n_clusters = n_clusters
+        self.linkage = linkage
         self.random_state = random_state
         self.backend = backend
         self.verbose = verbose
 
-    def fit(self, X: Array, y: object = None) -> "SOM":
-        self._fit(X)
+    def fit(self, X: Array, y: object = None, sample_weight: Array = None) -> "SOM":
+        """Train a new map. Labels `y` are kept for each unit, and do not steer the training.
+
+        A row with a `sample_weight` counts as so many rows; such a map is trained on the CPU.
+        """
+        self._fit(X, y, sample_weight)
         return self
 
-    def _fit(self, X: Array) -> NDArray[np.int32]:
-        rows = self._rows(X, fit=True, gpu=self.mode != "online", accept_sparse="csr")
+    def partial_fit(self, X: Array, y: object = None, sample_weight: Array = None) -> "SOM":
+        """Learn from further rows, in one pass at the last radius; the first call is `fit`.
+
+        In batch mode, each unit becomes the mean of all rows that have reached it. Online, the map
+        goes on learning at the last rate, and so follows data that drifts.
+        """
+        self._fit(X, y, sample_weight, getattr(self, "_model", None))
+        return self
+
+    def fit_files(
+        self,
+        files: FilePath | Iterable[FilePath],
+        columns: Sequence[str] | None = None,
+        *,
+        compensate: bool | FilePath = False,
+        transform: str | None = None,
+        sample: int | None = None,
+    ) -> "SOM":
+        """Train on FCS files, tables or folders of them, in bounded memory.
+
+        `columns`, `compensate` and `transform` are those of `read_fcs`, and the map keeps them. By
+        default, time and scatter are left out. It trains on at most `sample` random rows, or else
+        on as many as fit into 1 GB.
+        """
+        reading = {"columns": names_of(columns), "sample": sample}
+        reading |= channel_settings(compensate, transform)
+        with self._progress("training") as progress:
+            model, backend, placing, notes = _core.Map.train_on_files(
+                self._settings(), paths_of(files), reading, progress
+            )
+        pass_on(notes)
+        self.__dict__.pop("feature_names_in_", None)
+        self._adopt(model)
+        self._keep(model, backend, placing)
+        return self
+
+    def map_files(
+        self, files: FilePath | Iterable[FilePath], output: FilePath | None = None
+    ) -> SampleTables:
+        """Count each file's rows in each cluster, and find the clusters' medians.
+
+        With `output`, each row's unit and cluster are written to that .csv or .tsv file.
+        """
+        check_is_fitted(self)
+        settings = {"backend": self.backend, "output": output and os.fspath(output)}
+        with self._progress("mapping") as progress:
+            *tables, notes = self._model.map_files(paths_of(files), settings, progress)
+        pass_on(notes)
+        return SampleTables(*tables)
+
+    def _fit(
+        self, X: Array, y: object, weights: Array, earlier: _core.Map | None = None
+    ) -> NDArray[np.int32]:
+        gpu = self.mode != "online" and weights is None
+        if earlier is None:
+            rows = self._rows(X, fit=True, gpu=gpu, accept_sparse="csr")
+        else:
+            rows = self._rows_for_model(X, gpu)
         settings = self._settings()
         if not isinstance(self.start, str):
             start = check_array(to_host(self.start), dtype="f4", order="C", allow_nd=True)
             settings["start"] = start.reshape(-1, start.shape[-1])
+        labels, weights = label_names(y, rows.shape[0]), row_weights(weights, rows.shape[0])
         with self._progress("training") as progress:
-            model, self.backend_, placing = _core.Map.train(
-                settings, rows, self._columns(), progress
+            trained = _core.Map.train(
+                settings, rows, self._columns(), labels, weights, earlier, progress
             )
-        units, self.quantization_error_, self.topographic_error_ = placing
+        return self._keep(*trained)
+
+    def _keep(self, model: _core.Map, backend: str, placing: _Placing) -> NDArray[np.int32]:
+        units, self.quantization_error_, self.topographic_error_, _ = placing
         self._clusters = model.clusters()
-        self._model = model
+        self._model, self.backend_ = model, backend
         self.labels_ = self._labels(units)
         return units
 
-    def _place(self, X: Array) -> tuple[NDArray[np.int32], float, float]:
-        rows = self._rows(X, accept_sparse="csr")
+    def _rows_for_model(self, X: Array, gpu: bool = True) -> Array:
+        """Compensated and transformed, as the rows of the training files were."""
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        if isinstance(X, str | os.PathLike):
+            rows, notes = self._model.read_rows(os.fspath(X))
+            pass_on(notes)
+            return rows
+        if self._model.compensates:
+            raise ValueError("this map compensates by all channels, so give it a file's path")
+        if self._model.transform != "none":
+            return self._model.transformed(self._rows(X, gpu=False))
+        return self._rows(X, gpu=gpu, accept_sparse="csr")
+
+    def _place(self, X: Array) -> _Placing:
+        rows = self._rows_for_model(X)
         with self._progress("mapping") as progress:
             return self._model.place(self.__dict__, rows, progress)
 
@@ -116,14 +209,54 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
         units = self._place(X)[0]
         return moved_beside(X, self._labels(units))
 
-    def fit_predict(self, X: Array, y: object = None) -> Array:
-        return moved_beside(X, self.fit(X).labels_)
+    def fit_predict(self, X: Array, y: object = None, sample_weight: Array = None) -> Array:
+        return moved_beside(X, self.fit(X, y, sample_weight).labels_)
 
     def transform(self, X: Array) -> Array:
         return moved_beside(X, self._positions(self._place(X)[0]))
 
-    def fit_transform(self, X: Array, y: object = None) -> Array:
-        return moved_beside(X, self._positions(self._fit(X)))
+    def fit_transform(self, X: Array, y: object = None, sample_weight: Array = None) -> Array:
+        return moved_beside(X, self._positions(self._fit(X, y, sample_weight)))
+
+    def inverse_transform(self, X: Array) -> Array:
+        """The vectors of the units at these rows and columns; NaN for (-1, -1)."""
+        check_is_fitted(self)
+        places = check_array(to_host(X))
+        across, down = self._model.size
+        missing = (places == -1).all(axis=1)
+        if places.shape[1] != 2 or not np.all(
+            missing | ((places % 1 == 0) & (places >= 0) & (places < (down, across))).all(axis=1)
+        ):
+            raise ValueError(f"X must hold the rows and columns of a {across}x{down} map")
+        vectors = self.codebook_[tuple(places.astype(np.intp).T)]
+        vectors[missing] = np.nan
+        return moved_beside(X, vectors)
+
+    def distances(self, X: Array) -> Array:
+        """Each row's distance to its best-matching unit, after scaling; large for outliers."""
+        return moved_beside(X, self._place(X)[3])
+
+    def plot(
+        self,
+        kind: _PlotKind = "umatrix",
+        *,
+        columns: Sequence[str] | None = None,
+        clusters: int | None = None,
+        glyph: Literal["star", "pie"] = "star",
+    ) -> Picture:
+        """Draw the map as `texelnet som plot` does. `clusters` is `n_clusters` by default, or 5."""
+        check_is_fitted(self)
+        model = self._model
+        settings = {
+            "kind": kind,
+            "columns": names_of(columns),
+            "clusters": (model.cluster_count or None) if clusters is None else clusters,
+            "linkage": model.linkage,
+            "glyph": glyph,
+        }
+        png, notes = model.draw(settings, "map.png")
+        pass_on(notes)
+        return Picture(png, lambda name: model.draw(settings, name)[0])
 
     def score(self, X: Array, y: object = None) -> float:
         """The mean distance to the best unit, negated."""
@@ -152,6 +285,24 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
     def clusters_(self) -> NDArray[np.int64] | None:
         return None if self._clusters is None else self._on_grid(self._clusters)
 
+    def _label_values(self) -> dict[str, Any]:
+        names = sorted(set(self._model.labels).union(*self._model.label_counts) - {""})
+        return dict(zip(names, classes_named(names).tolist(), strict=True))
+
+    @property
+    def unit_labels_(self) -> NDArray[np.object_]:
+        values = self._label_values()
+        names = self._model.labels or [""] * self.hits_.size
+        return self._on_grid(np.array([values.get(name) for name in names], dtype=object))
+
+    @property
+    def label_counts_(self) -> dict[tuple[int, int], Counter[Any]]:
+        values = self._label_values()
+        return {
+            divmod(unit, self._model.size[0]): Counter({values[k]: n for k, n in counts.items()})
+            for unit, counts in enumerate(self._model.label_counts)
+        }
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
@@ -167,6 +318,7 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
             topology="toroid" if model.toroid else "planar",
             distance="cosine" if model.cosine else "euclidean",
             n_clusters=model.cluster_count or None,
+            linkage=model.linkage,
         )
         self._adopt(model)
         self._clusters = model.clusters()
