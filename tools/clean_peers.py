@@ -33,6 +33,11 @@ SETS = {
 }
 DPI = "300"
 SURE = 80  # Tesseract's confidence from which a word of the scan counts as read
+SHARES = {
+    "same words": ("read", "words"),
+    "right words": ("right", "right on scans"),
+    "text layer's errors": ("wrong", "characters"),
+}
 Command = list[str | Path]
 
 
@@ -86,6 +91,8 @@ def run_peers(scans: list[Path], language: str, folder: Path) -> dict[str, float
 
 
 def rendered_words(pdf: Path, language: str) -> Counter[tuple[str, str]]:
+    if pdf.stem != "texelnet" and pdf.with_suffix(".tsv").exists():
+        return words_in(pdf.with_suffix(".tsv"))
     run(["pdftoppm", "-r", DPI, pdf, pdf.with_suffix("")])
     images = sorted(pdf.parent.glob(f"{pdf.stem}-*.ppm"))
     read_pages(images, language, pdf.with_suffix(""))
@@ -97,14 +104,18 @@ def rendered_words(pdf: Path, language: str) -> Counter[tuple[str, str]]:
 def measure(pdf: Path, scans: list[Path], language: str, data: Path) -> Counter[str]:
     errors = runpy.run_path(str(data / "books/score.py"))["errors"]
     figures = Counter(bytes=pdf.stat().st_size)
-    if pdf.stem == "texelnet":
-        sure = words_in(pdf.parent / "scans.tsv", SURE)
-        figures.update(words=sure.total(), read=(sure & rendered_words(pdf, language)).total())
+    sure, rendered = words_in(pdf.parent / "scans.tsv", SURE), rendered_words(pdf, language)
+    figures.update(words=sure.total(), read=(sure & rendered).total())
+    on_scans = words_in(pdf.parent / "scans.tsv")
     texts = subprocess.check_output(["pdftotext", "-q", pdf, "-"], text=True).split("\f")
-    for scan, text in zip(scans, texts, strict=False):
+    for page, (scan, text) in enumerate(zip(scans, texts, strict=False), 1):
         if (truth := scan.with_suffix(".txt")).exists():
             wrong, characters = errors(text, truth.read_text())
             figures.update(wrong=wrong, characters=characters)
+            true = Counter(truth.read_text().casefold().split())
+            for key, words in (("right", rendered), ("right on scans", on_scans)):
+                found = Counter(word.casefold() for at, word in words.elements() if at == str(page))
+                figures[key] += (true & found).total()
     return figures
 
 
@@ -123,11 +134,13 @@ def compare(name: str, arguments: argparse.Namespace) -> None:
             total.update(measure(folder / f"{tool}.pdf", scans, language, arguments.data))
             total.update(pages=len(scans), milliseconds=round(1000 * time))
     for tool, total in totals.items():
-        read = f"{total['read'] / total['words']:.1%}" if total["words"] else ""
-        wrong = f"{total['wrong'] / total['characters']:.1%}" if total["characters"] else ""
+        shares = [
+            f"{total[part] / total[whole]:.1%}" if total[whole] else ""
+            for part, whole in SHARES.values()
+        ]
         print(
             f"| {name}, {total['pages']} pages | {tool} | {total['bytes'] / 1000:,.0f} "
-            f"| {read} | {wrong} "
+            f"| {' | '.join(shares)} "
             f"| {total['milliseconds'] / 1000:.0f} |",
             flush=True,
         )
@@ -140,8 +153,8 @@ def main() -> None:
     parser.add_argument("--texelnet", default="build/texelnet")
     parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
     arguments = parser.parse_args()
-    print("| set | program | kB | words read from the pages | text layer's errors | CPU seconds |")
-    print("|---|---|---|---|---|---|")
+    print(f"| set | program | kB | {' | '.join(SHARES)} | CPU seconds |")
+    print("|---" * 7 + "|")
     for name in arguments.sets:
         compare(name, arguments)
 

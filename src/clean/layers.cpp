@@ -25,9 +25,9 @@ constexpr Index check_cell = 16, patch_band = 12;
 /// The side of each layer's pixels, in those of the scan.
 struct Scales {
   explicit Scales(double letter)
-      : background(std::clamp<Index>(std::lround(letter / 10), 3, 6)),
+      : background(std::clamp<Index>(std::lround(letter / 10), letter < 20 ? 3 : 4, 6)),
         patch(letter < 20 ? 1 : 2),
-        ink(4 * background),
+        ink(std::max<Index>(3 * background, 12)),
         fringe(letter < 20   ? 1
                : letter < 45 ? 2
                              : 3) {}
@@ -109,6 +109,32 @@ Rect clipped(const Rect& box, const Rect& page) {
           std::min(box.height, page.height - box.y)};
 }
 
+/// Joins two boxes wherever the area between them takes fewer bytes than a further image's headers.
+std::vector<Rect> joined(std::span<const Rect> boxes, Index side) {
+  const Index spare_area = 8000 * side * side;
+  const auto area = [](const Rect& box) { return box.width * box.height; };
+  const auto around = [](const Rect& a, const Rect& b) {
+    const Index x = std::min(a.x, b.x);
+    const Index y = std::min(a.y, b.y);
+    return Rect{x, y, std::max(a.x + a.width, b.x + b.width) - x,
+                std::max(a.y + a.height, b.y + b.height) - y};
+  };
+  std::vector<Rect> kept;
+  for (Rect box : boxes) {
+    const auto waste = [&](const Rect& other) {
+      return area(around(box, other)) - area(box) - area(other);
+    };
+    while (!kept.empty()) {
+      const auto nearest = std::ranges::min_element(kept, {}, waste);
+      if (waste(*nearest) > spare_area) break;
+      box = around(box, *nearest);
+      kept.erase(nearest);
+    }
+    kept.push_back(box);
+  }
+  return kept;
+}
+
 /// Boxes around the lost cells that lie in no picture. Bands keep a box from spanning the page for
 /// the sake of two of its edges.
 std::vector<Rect> patches_for(GreyImage lost, std::span<const Rect> pictures, const Rect& page) {
@@ -165,6 +191,7 @@ std::vector<Layer> split_layers(const io::Page& scan, GreyView mask,
   std::vector<Rect> patches =
       patches_for(lost_cells(scan, inked, decoded(layers[0]), scales.patch), pictures, page);
   patches.insert(patches.end(), pictures.begin(), pictures.end());
+  patches = joined(patches, scales.patch);
   Index area = 0;
   for (const Rect& box : patches) area += box.width * box.height;
   if (3 * area > 2 * page.width * page.height) {

@@ -55,6 +55,8 @@ Instance start_instance(const std::string& languages) {
   Instance instance(TESSERACT(BaseAPICreate)(), TESSERACT(BaseAPIDelete));
   TESSERACT(BaseAPISetVariable)(instance.get(), "debug_file", "/dev/null");
   const bool started = TESSERACT(BaseAPIInit3)(instance.get(), nullptr, languages.c_str()) == 0;
+  // Only Tesseract's older recogniser needs to know the pitch of a line.
+  TESSERACT(BaseAPISetVariable)(instance.get(), "textord_all_prop", "1");
   const auto loaded = started ? loaded_languages(instance) : std::set<std::string, std::less<>>();
   for (const std::string_view language : split(languages, "+")) {
     if (loaded.contains(language)) continue;

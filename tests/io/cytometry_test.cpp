@@ -73,7 +73,8 @@ TEST_CASE("a spillover matrix compensates alike from the file and from any table
   };
   const Matrix<float> wanted = test::matrix_of({{7, 10, 10}, {255, 100, 206}});
   CHECK((compensated({}) == wanted));
-  for (const char* text : {"FL1,FL2\n1,0.5\n0,1\n", ";fl1;fl2\r\nfl2;0;100\r\nfl1;100;50\r\n",
+  for (const char* text : {"FL1,FL2\n1,0.5\n0,1\n", "FL2,FL1,dye\n0.5,1,FL1\n1,0,FL2\n",
+                           ";fl1;fl2\r\nfl2;0;100\r\nfl1;100;50\r\n",
                            "\tFL2 :: CD3\tFL1 :: CD4\nFL2 :: CD3\t1\t0\nFL1 :: CD4\t0,5\t1\n"}) {
     CHECK((compensated(read_spillover(folder.write("a.csv", text))) == wanted));
   }

@@ -51,25 +51,28 @@ data::Spillover read_spillover(const Path& path) {
   if (!table.has_header() || (names != 0 && names != 1)) {
     throw FileError(path, "a spillover matrix is square, and has the channels as its header");
   }
+  const auto words = std::ranges::find(table.columns, true, &data::Table::Column::is_text);
+  const Index named = words == table.columns.end() ? 0 : words - table.columns.begin();
+  const auto column = [&](Index x) { return x < named ? x : x + names; };
   data::Spillover spillover{{}, {side, side}};
   std::vector<std::string> keys;
   std::vector<std::string> row_keys;
   for (Index i = 0; i < side; ++i) {
-    spillover.channels.push_back(channel_of(table.columns[names + i].name));
+    spillover.channels.push_back(channel_of(table.columns[column(i)].name));
     keys.push_back(lower_case(spillover.channels.back()));
-    if (names == 1) row_keys.push_back(lower_case(channel_of(table.text(i, 0))));
+    if (names == 1) row_keys.push_back(lower_case(channel_of(table.text(i, named))));
   }
   // Rows that are named after the channels may come in any order.
   if (!std::ranges::is_permutation(keys, row_keys)) row_keys = keys;
   for (Index y = 0; y < side; ++y) {
     const Index row = std::ranges::find(row_keys, keys[y]) - row_keys.begin();
-    const double own = table.number(row, names + y);
+    const double own = table.number(row, column(y));
     if (std::abs(own - 1) > 1e-4 && std::abs(own - 100) > 1e-2)
-      throw table.bad_cell(row, names + y,
+      throw table.bad_cell(row, column(y),
                            "is on the diagonal, where a spillover matrix has 1 or 100");
     for (Index x = 0; x < side; ++x) {
-      spillover.shares(y, x) = table.number(row, names + x) / own;
-      if (!std::isfinite(spillover.shares(y, x))) throw table.bad_cell(row, names + x);
+      spillover.shares(y, x) = table.number(row, column(x)) / own;
+      if (!std::isfinite(spillover.shares(y, x))) throw table.bad_cell(row, column(x));
     }
   }
   return spillover;

@@ -5,7 +5,7 @@
 
 namespace texelnet::io {
 
-/// From a square table with the channels as its header, in shares of 1 or in per cent. A first
+/// From a square table with the channels as its header, in shares of 1 or in per cent. One more
 /// column may name the rows.
 data::Spillover read_spillover(const Path& path);
 
