@@ -1,6 +1,7 @@
 #include "extract/text_mask.h"
 
 #include "extract/audit.h"
+#include "extract/faded_text.h"
 #include "extract/score.h"
 
 namespace texelnet::extract {
@@ -31,6 +32,8 @@ void guard_and_audit(PageResult& page, Extraction& extraction, bool guard) {
   Warning saved{"the guard restored strokes that the network had dropped"};
   for (std::size_t i = 0; i < places.size(); ++i)
     (4 * dropped[i] > restored[i] ? lost : saved).places.push_back(places[i]);
+  for (const Rect& place : find_faded_text(page.scan.grey, ink, extraction, page.doubts))
+    lost.places.push_back(place);
   for (Warning* warning : {&lost, &saved}) {
     if (!warning->places.empty()) page.warnings.push_back(std::move(*warning));
   }

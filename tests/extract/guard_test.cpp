@@ -130,6 +130,27 @@ TEST_CASE("a pale line that the network drops is doubted, and kept in the grey p
   CHECK_GT(score(page.grey, form.truth).recall, 95);
 }
 
+TEST_CASE("lines that fade out of the mask draw a warning, and the grey page keeps more of them") {
+  const GreyImage print = mean_around(FormPage().scan.grey, 1);
+  GreyImage scan(print.rows() / 2, print.columns() / 2);
+  GreyImage truth = scan;
+  GreyImage mask = scan;
+  for (Index y = 0; y < scan.rows(); ++y) {
+    for (Index x = 0; x < scan.columns(); ++x) {
+      const double strength = std::min(0.2 + std::pow(double(x - 200) / 200, 4), 1.0);
+      const int tone = print(2 * y, 2 * x);
+      scan(y, x) = std::uint8_t(235 - strength * (235 - tone));
+      truth(y, x) = tone < 128 ? 0 : 255;
+      mask(y, x) = strength > 0.205 ? truth(y, x) : 255;
+    }
+  }
+  CHECK(process_page({scan}, network_giving(truth), {}).warnings.empty());
+  const PageResult page = process_page({scan}, network_giving(mask), {.grey = true});
+  REQUIRE_EQ(page.warnings.size(), 1);
+  CHECK_GE(page.warnings[0].places.size(), 4);
+  CHECK_GT(score(page.grey, truth).recall, score(mask, truth).recall + 5);
+}
+
 TEST_CASE("the guard leaves show-through, stains, tinted bands and a scanner's border alone") {
   FormPage form;
   GreyImage& grey = form.scan.grey;
