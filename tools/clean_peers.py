@@ -4,8 +4,9 @@
     tools/clean_peers.py DATA WORK [--texelnet build/texelnet] [--sets text receipts ...]
 
 DATA has the folders books, pages, photos and receipts. WORK keeps the peers' files and times, so a
-second run repeats only ours. Needs ocrmypdf, archive-pdf-tools and scipy from PyPI, and Debian's
-ghostscript, pngquant, poppler-utils and tesseract-ocr with eng, fra and frk.
+second run repeats only ours. Needs ocrmypdf, archive-pdf-tools, scipy and pymupdf 1.24 from PyPI
+(with 2.2, archive-pdf-tools writes masks that poppler cannot draw), and Debian's ghostscript,
+pngquant, poppler-utils and tesseract-ocr with eng, fra and frk.
 """
 
 import argparse
