@@ -16,8 +16,11 @@ double unit_loss(Activation activation, double output, double target) {
     case Activation::softmax: return -target * bounded_log(output);
     case Activation::sigmoid:
       return -target * bounded_log(output) - (1 - target) * bounded_log(1 - output);
-    default: return (output - target) * (output - target) / 2;
+    case Activation::identity:
+    case Activation::relu:
+    case Activation::tanh: break;
   }
+  return (output - target) * (output - target) / 2;
 }
 
 bool same_class(Activation activation, std::span<const float> a, std::span<const float> b) {
