@@ -84,9 +84,10 @@ std::vector<Rect> find_faded_text(GreyView grey, const PageInk& ink, const Extra
   std::vector<Run> runs;
   for (Index i = 0; i < groups.count(); ++i) {
     Index joints = 0;
-    for (const auto& [y, first, end] : groups[i])
+    for (const auto& [y, first, end] : groups[i]) {
       joints +=
           Index(cells.is_joint(y, first)) + Index(end - first > 1 && cells.is_joint(y, end - 1));
+    }
     const Blob box = bounds(groups[i]);
     if (box.pixels < least_faded_cells || joints < least_joints) continue;
     places.push_back(pixels_of(box.rect(), grey));

@@ -59,6 +59,7 @@ std::vector<render::Plane> label_planes(const som::Map& map) {
   const io::Classes classes(labels);
   if (std::ssize(classes.names) > max_markers) throw Error("pies suit up to 100 labels");
   std::vector<render::Plane> planes;
+  planes.reserve(classes.names.size());
   for (const std::string& name : classes.names)
     planes.push_back({name, std::vector<float>(map.grid.units())});
   auto which = classes.of_rows.begin();

@@ -25,9 +25,10 @@ void fill_sector(Surface& surface, glm::vec2 centre, float radius, float from, f
   if (to <= from) return;
   std::vector<glm::vec2> corners{centre};
   const int steps = 1 + int(40 * (to - from));
-  for (int step = 0; step <= steps; ++step)
+  for (int step = 0; step <= steps; ++step) {
     corners.push_back(centre +
                       radius * direction_at(std::lerp(from, to, float(step) / float(steps))));
+  }
   surface.fill(corners, colour);
 }
 
@@ -112,7 +113,8 @@ float weighted_median(const Plane& plane, std::vector<int> units, std::span<cons
   double left = 0;
   for (const int unit : units) left += double(hits[unit]) / 2;
   for (const int unit : units) {
-    if (left > 0 && (left -= double(hits[unit])) <= 0) return plane.values[unit];
+    if (left > 0 && left <= double(hits[unit])) return plane.values[unit];
+    left -= double(hits[unit]);
   }
   return plane.values[units[units.size() / 2]];
 }

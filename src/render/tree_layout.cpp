@@ -61,9 +61,10 @@ std::vector<glm::vec2> lay_out_tree(std::span<const TreeEdge> edges) {
     for (Index pair = 0; pair < count * count / 2; ++pair) {
       const Index a = random.below(count);
       const Index b = random.below(count);
-      if (a != b)
+      if (a != b) {
         set_apart(places[a], places[b], apart(a, b),
                   std::min(step / (apart(a, b) * apart(a, b)), 1.0F));
+      }
     }
   }
   for (int round = 0; round < rounds; ++round) {

@@ -112,9 +112,10 @@ std::vector<Merge> average_linkage(const Matrix<float>& units) {
     const float share = float(sizes[gone]) / float(sizes[kept] + sizes[gone]);
     sizes[kept] += std::exchange(sizes[gone], 0);
     for (int other = 0; other < count; ++other) {
-      if (sizes[other] > 0)
+      if (sizes[other] > 0) {
         apart(other, kept) = apart(kept, other) =
             std::lerp(apart(kept, other), apart(gone, other), share);
+      }
     }
   }
   std::ranges::stable_sort(merges, {}, [](const Merge& merge) { return std::get<0>(merge); });

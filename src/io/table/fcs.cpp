@@ -132,9 +132,10 @@ void FcsFile::add_channel() {
   if (type != "i" && type != "f" && type != "d")
     throw Error(fmt::format("values of the type {} are not read, only I, F and D", excerpt(type)));
   const Index bits = whole_keyword(prefix + "B");
-  if (type == "i" ? bits % 8 != 0 || bits == 0 || bits > 64 : bits != (type == "f" ? 32 : 64))
+  if (type == "i" ? bits % 8 != 0 || bits == 0 || bits > 64 : bits != (type == "f" ? 32 : 64)) {
     throw Error(
         fmt::format("channel {} has values of {} bits, which are not read", channels() + 1, bits));
+  }
 
   Channel channel{type[0], cell_bytes_, bits / 8};
   const double range = parse_double(keyword(prefix + "R")).value_or(0);

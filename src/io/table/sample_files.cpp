@@ -80,6 +80,7 @@ std::vector<std::string> SampleFiles::paths_in(const std::vector<std::string>& i
         is_directory(Path(input), unreadable) ? list_tables(input) : Listing{{input}};
     paths.insert(paths.end(), listing.files.begin(), listing.files.end());
     std::vector<std::string> unread;
+    unread.reserve(listing.others.size() + listing.folders.size());
     for (const Path& path : listing.others) unread.push_back(path.filename());
     for (const Path& path : listing.folders) unread.push_back(path.filename().string() + "/");
     if (notes != nullptr && !unread.empty())

@@ -67,9 +67,10 @@ data::Spillover read_spillover(const Path& path) {
   for (Index y = 0; y < side; ++y) {
     const Index row = std::ranges::find(row_keys, keys[y]) - row_keys.begin();
     const double own = table.number(row, column(y));
-    if (std::abs(own - 1) > 1e-4 && std::abs(own - 100) > 1e-2)
+    if (std::abs(own - 1) > 1e-4 && std::abs(own - 100) > 1e-2) {
       throw table.bad_cell(row, column(y),
                            "is on the diagonal, where a spillover matrix has 1 or 100");
+    }
     for (Index x = 0; x < side; ++x) {
       spillover.shares(y, x) = table.number(row, column(x)) / own;
       if (!std::isfinite(spillover.shares(y, x))) throw table.bad_cell(row, column(x));
