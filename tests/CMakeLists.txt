@@ -78,6 +78,7 @@ endif()
 # interception, leaks are still found.
 if(TEXELNET_SANITIZE)
   get_property(tests DIRECTORY PROPERTY TESTS)
-  set_tests_properties(${tests} PROPERTIES ENVIRONMENT_MODIFICATION
-    "ASAN_OPTIONS=path_list_append:intercept_tls_get_addr=0")
+  set(options "ASAN_OPTIONS=path_list_append:intercept_tls_get_addr=0"
+    "LSAN_OPTIONS=set:print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp'")
+  set_tests_properties(${tests} PROPERTIES ENVIRONMENT_MODIFICATION "${options}")
 endif()

@@ -6,12 +6,12 @@
 namespace texelnet::cli {
 namespace {
 
-/// Mesa then poses as a GPU, and refuses all of our shaders.
+/// Mesa then poses as a GPU, and refuses all of our shaders. It leaks the name that it is given.
 constexpr const char* faulty_driver =
     "CUDA_VISIBLE_DEVICES= "
     "__EGL_VENDOR_LIBRARY_FILENAMES=/usr/share/glvnd/egl_vendor.d/50_mesa.json "
     "LIBGL_ALWAYS_SOFTWARE=1 force_gl_renderer=card MESA_GLSL_VERSION_OVERRIDE=330 "
-    "MESA_GL_VERSION_OVERRIDE=4.5 OMP_NUM_THREADS=1";
+    "MESA_GL_VERSION_OVERRIDE=4.5 OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0";
 
 }  // namespace
 
