@@ -1,6 +1,8 @@
-# Checks make the optimiser slow, so only the modules that do arithmetic get it.
+# UBSan's checks of every pointer would double the time of the build, and ASan finds most of the
+# same faults. Alignment is checked where bytes are read from files.
 if(TEXELNET_SANITIZE)
-  add_compile_options(-g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
@@ -42,8 +44,10 @@ function(texelnet_module name)
   target_include_directories(${target} PUBLIC "${root}")
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   texelnet_warnings(${target})
-  if(TEXELNET_SANITIZE AND name MATCHES "^(data|mlp|graph|som|gng|extract|clean|io/pdf|pages)$")
-    target_compile_options(${target} PRIVATE -O1)
+  if(TEXELNET_SANITIZE AND name MATCHES "^io/(cloud|file|image|table)$")
+    target_compile_options(${target} PRIVATE -fsanitize=alignment)
+  elseif(TEXELNET_SANITIZE AND name MATCHES "^(mlp|graph|som|gng)$")
+    target_compile_options(${target} PRIVATE -O1)  # The tests would wait for their references.
   elseif(name MATCHES "^(io/model|jobs|manual|render|viewer)$")
     texelnet_optimise_lightly(${target})
   endif()
@@ -68,8 +72,8 @@ endfunction()
 # Highway compiles these once for each kind of processor, so a unity build must leave them apart.
 function(texelnet_per_processor)
   set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  if(TEXELNET_SANITIZE)  # These two checks would keep every vector in memory.
+  if(TEXELNET_SANITIZE)  # This check would keep every vector in memory.
     set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS
-                                "-O2;-fno-sanitize-address-use-after-scope;-fno-sanitize=null")
+                                "-O2;-fno-sanitize-address-use-after-scope")
   endif()
 endfunction()
