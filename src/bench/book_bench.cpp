@@ -8,6 +8,7 @@
 
 #include "extract/extract_job.h"
 #include "extract/pipeline.h"
+#include "io/file/bundled.h"
 
 namespace texelnet::bench {
 namespace {
@@ -19,30 +20,54 @@ double resident_bytes() {
 }
 
 double differing_share(const GreyImage& a, const GreyImage& b) {
+  if (a.size() != b.size()) return 1;
   return std::transform_reduce(a.values().begin(), a.values().end(), b.values().begin(), 0.0,
                                std::plus(), std::not_equal_to()) /
          double(a.size());
 }
 
-/// The copies, and their masks, for as long as this lives.
+/// In place of the network, every page gets the first one's mask, cut or padded to its size.
+extract::Extraction same_mask(const GreyImage& first, const io::Page& page) {
+  extract::Extraction result{{page.grey.rows(), page.grey.columns(), mlp::ground_tone}};
+  const Rect common{0, 0, std::min(first.columns(), page.grey.columns()),
+                    std::min(first.rows(), page.grey.rows())};
+  copy(first.view().block(common), result.mask.view().block(common));
+  return result;
+}
+
+/// Removes itself, with all that it holds.
+struct TemporaryFolder {
+  TemporaryFolder() {
+    if (!create_directory(path)) throw FileError(path, "is in the way");
+  }
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    remove_all(path, ignored);
+  }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  io::Path path =
+      std::filesystem::temp_directory_path() / fmt::format("texelnet-bench-{}", getpid());
+};
+
+/// The inputs, and their masks, for as long as this lives.
 class TemporaryBook {
  public:
-  TemporaryBook(std::string_view file, Index pages)
-      : folder_(std::filesystem::temp_directory_path() /
-                fmt::format("texelnet-bench-{}", getpid())) {
-    if (!create_directory(folder_)) throw FileError(folder_, "is in the way");
-    options_.inputs = {folder_};
-    options_.output = folder_ / "masks";
-    io::write_file(folder_ / "0.jpg", file);
-    for (Index i = 1; i < pages; ++i)
-      create_hard_link(folder_ / "0.jpg", folder_ / fmt::format("{}.jpg", i));
+  TemporaryBook(const io::Path& input, Index copies) {
+    const auto pages = [&] { return io::Document::open(input)->pages(); };
+    if (!input.empty() && with_file_context(input, pages) > 1) {
+      options_ = {.inputs = {input}, .output = folder_.path / "masks.pdf"};
+      return;
+    }
+    options_ = {.inputs = {folder_.path}, .output = folder_.path / "masks"};
+    const io::Path first = folder_.path / "0.jpg";
+    io::write_file(first, input.empty() ? std::string(io::bundled_page()) : io::read_file(input));
+    for (Index i = 1; i < copies; ++i)
+      create_hard_link(first, folder_.path / fmt::format("{}.jpg", i));
   }
-  ~TemporaryBook() {
-    std::error_code ignored;
-    remove_all(folder_, ignored);
-  }
-  TemporaryBook(const TemporaryBook&) = delete;
-  TemporaryBook& operator=(const TemporaryBook&) = delete;
+
+  std::vector<extract::Task> tasks() const { return extract::make_plan(options_).tasks; }
 
   /// Returns the seconds, and notes the most memory in the first quarter and in all.
   double run(const extract::PageModel& model, const extract::RunNetwork& network, Json& row) const {
@@ -59,35 +84,37 @@ class TemporaryBook {
     });
   }
 
-  GreyImage first_mask() const { return io::read_page(folder_ / "masks/0.png").grey; }
-
  private:
-  io::Path folder_;
+  TemporaryFolder folder_;
   extract::Options options_;
 };
 
 }  // namespace
 
-Report bench_book(const extract::PageModel& model, std::string_view file, Index pages,
+Report bench_book(const extract::PageModel& model, const io::Path& input, Index copies,
                   const Options& options) {
-  const io::Page scan = io::decode_page(file, model.colours());
+  const TemporaryBook book(input, copies);
+  const std::vector<extract::Task> tasks = book.tasks();
+  const Index pages = std::ssize(tasks);
+  const io::Page scan =
+      with_file_context(input, [&] { return tasks.at(0).document->read(0, model.colours()); });
   const GreyImage& page = scan.grey;
   Report report(fmt::format("{} pages of {} x {}, on {} cores", pages, page.columns(), page.rows(),
                             cpu_threads()),
                 {{"path", "back end"},
                  {"pages_a_second", "pages/s", "{:.1f}"},
-                 {"bare_pages_a_second", "with no network", "{:.1f}"},
+                 {"bare_pages_a_second", "codecs alone", "{:.1f}"},
                  {"rate_kept", "rate kept, %", "{:.0f}", 100},
                  {"seconds_to_start", "start, s", "{:.2f}"},
                  {"early_bytes", "MB, first quarter", "{:.0f}", 1e-6},
                  {"bytes", "MB, all", "{:.0f}", 1e-6}});
-  const TemporaryBook book(file, pages);
-  const extract::Extraction expected =
-      extract::Extractor(*backends::open({"cpu"}), model).extract(scan);
-  const extract::RunNetwork no_network = [&](const io::Page& /*page*/, bool /*keep*/) {
-    return extract::Extraction(expected);
+  const extract::RunNetwork on_cpu = [&](const io::Page& first, bool /*keep*/) {
+    return extract::Extractor(*backends::open({"cpu"}), model).extract(first);
   };
-  const GreyImage wanted = extract::process_page(scan, no_network, {}).mask;
+  const GreyImage wanted = extract::process_page(scan, on_cpu, {}).mask;
+  const extract::RunNetwork no_network = [&](const io::Page& other, bool /*keep*/) {
+    return same_mask(wanted, other);
+  };
   for (const backends::Path& path : backends::paths()) {
     const Stopwatch since_start;
     const auto backend = options.wants(path.label) ? report.open(path.request) : nullptr;
@@ -100,7 +127,8 @@ Report bench_book(const extract::PageModel& model, std::string_view file, Index 
     };
     const double bare = median(no_network);
     const double seconds = median(pool.runner());
-    if (report.check(row, differing_share(book.first_mask(), wanted), 1e-3)) {
+    const GreyImage first = io::Document::open(tasks[0].output)->read(0, io::Colours::dropped).grey;
+    if (report.check(row, differing_share(first, wanted), 1e-3)) {
       row.update({{"seconds", seconds},
                   {"pages_a_second", double(pages) / seconds},
                   {"bare_pages_a_second", double(pages) / bare},

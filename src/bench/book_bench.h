@@ -5,9 +5,10 @@
 
 namespace texelnet::bench {
 
-/// A folder of copies of one file, to a folder of masks: through a model on each back end, and with
-/// the same threads only decoding and encoding.
-Report bench_book(const extract::PageModel& model, std::string_view file, Index pages,
+/// Times files to files: through a model and the guard on each back end, and with the same threads
+/// only decoding and encoding. A PDF or TIFF of several pages goes to a PDF. Any other file is
+/// copied `copies` times, and goes to a folder of masks. An empty path stands for the bundled page.
+Report bench_book(const extract::PageModel& model, const io::Path& input, Index copies,
                   const Options& options);
 
 }  // namespace texelnet::bench

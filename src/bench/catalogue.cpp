@@ -70,9 +70,8 @@ Report measure_network(const Request& request) {
 }
 
 Report measure_book(const Request& request) {
-  const std::string file =
-      request.page.empty() ? std::string(io::bundled_page()) : io::read_file(request.page);
-  return bench_book(extract::read_page_model(request.model), file, request.pages, request.options);
+  return bench_book(extract::read_page_model(request.model), request.page, request.pages,
+                    request.options);
 }
 
 Report measure_mlp(const Request& request) {
@@ -181,9 +180,9 @@ void declare_extract(SettingList& list, Request& request) {
 
 void declare_book(SettingList& list, Request& request) {
   request.model = "ink";
-  declare_page(list, request);
+  list.option("page", request.page, "A page to copy, or a PDF or TIFF of many (the bundled page)");
   declare_model(list, request);
-  list.option("--pages", request.pages, "The number of copies of the page").between(1, 60'000);
+  list.option("--pages", request.pages, "The number of copies of a single page").between(1, 60'000);
   declare_only(list, request);
 }
 

@@ -212,13 +212,17 @@ TEST_CASE("a 16-bit copy of a page gives the same mask") {
 }
 
 TEST_CASE_TEMPLATE("bench book checks its masks", P, TRAINING_PATHS) {
-  const Scans folder(1);
-  const auto rows =
-      run_program(folder,
-                  "bench book scans/1.png --pages 9 --budget 0 --json --only " + P::request().name)
-          .json()
-          .at("results");
-  CHECK_GT(rows.at(0).at("rate_kept"), 0);
+  const Scans folder(3);
+  run_program(folder, "extract scans -o book.pdf --grey -m paper -b cpu --json").json();
+  for (const auto& [input, title] :
+       {std::pair("scans/1.png", "9 pages"), {"book.pdf", "3 pages"}}) {
+    const auto report =
+        run_program(folder, fmt::format("bench book {} --pages 9 --budget 0 --json --only {}",
+                                        input, P::request().name))
+            .json();
+    CHECK(report.at("title").template get<std::string>().starts_with(title));
+    CHECK_GT(report.at("results").at(0).at("rate_kept"), 0);
+  }
 }
 
 TEST_CASE("poppler gives every page of real PDFs at its scan's resolution [data]") {
