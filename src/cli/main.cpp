@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "command.h"
 #include "core/error.h"
 #include "mpi/world.h"
@@ -27,6 +29,13 @@ void declare_commands(const Command& root) {
   add_generate(root);
 }
 
+/// By default, glibc returns each page's images to the system, and the next page's then take about
+/// as long to fault in as to decode.
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);  // It allows no more.
+  mallopt(M_TOP_PAD, 64 << 20);
+}
+
 std::optional<mpi::Failure> attempt(const std::function<void()>& work) try {
   work();
   return {};
@@ -47,6 +56,7 @@ std::optional<mpi::Failure> attempt(const std::function<void()>& work) try {
 
 int main(int argc, char** argv) {
   using namespace texelnet;
+  cli::keep_freed_memory();
   std::unique_ptr<mpi::World> world;
   std::optional<mpi::Failure> failure = cli::attempt([&] { world = mpi::join_world(); });
   cli::Console console(world ? *world : Ranks::alone());

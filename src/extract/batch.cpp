@@ -15,11 +15,14 @@
 namespace texelnet::extract {
 namespace {
 
-/// These bound the memory, however long the job. One page may always be under way.
-constexpr Index most_pixels_under_way = 120'000'000, most_pages_ahead = 256;
+/// Some are beyond the cores, for those that are waiting for the device.
+int worker_threads() { return cpu_threads() + 4; }
 
-/// Threads beyond the cores, for those that are waiting for the device.
-constexpr int spare_threads = 4;
+// These two bound the memory, however long the job. One page may always be under way.
+constexpr Index most_pages_ahead = 256;
+
+/// Enough for each thread to have an A4 page of 300 dpi.
+Index most_pixels_under_way() { return Index{10'000'000} * std::max(worker_threads(), 12); }
 
 /// The first rank gets the outcome of each.
 std::vector<PageOutcome> gather_outcomes(PageOutcome own, const Ranks& ranks) {
@@ -52,7 +55,7 @@ PageOutcome try_page(const BatchJob& job, const Task& task) try {
 class Workers {
  public:
   Workers(std::span<const Task> tasks, const BatchJob& job) : tasks_(tasks) {
-    for (Index i = 0; i < std::min<Index>(cpu_threads() + spare_threads, std::ssize(tasks)); ++i) {
+    for (Index i = 0; i < std::min<Index>(worker_threads(), std::ssize(tasks)); ++i) {
       threads_.emplace_back([&, this](const std::stop_token& stop) { work(stop, job); });
     }
   }
@@ -72,7 +75,7 @@ class Workers {
  private:
   bool has_room() const {
     return begun_ - taken_ < most_pages_ahead &&
-           (pixels_ == 0 || pixels_ + tasks_[begun_].pixels() <= most_pixels_under_way);
+           (pixels_ == 0 || pixels_ + tasks_[begun_].pixels() <= most_pixels_);
   }
 
   void work(const std::stop_token& stop, const BatchJob& job) {
@@ -93,6 +96,7 @@ class Workers {
   }
 
   std::span<const Task> tasks_;
+  Index most_pixels_ = most_pixels_under_way();
   std::mutex mutex_;
   std::condition_variable finished_;
   std::condition_variable_any room_;

@@ -9,63 +9,76 @@ namespace {
 
 constexpr int graph_picture_cell = 8;
 
-/// The mean of channel 1 over each cell. `unit` is the value that stands for certainty.
+/// The mean over each cell. `unit` is the value that stands for certainty.
 template <class T>
-Matrix<float> picture_cells(graph::ImageView<const T> scores, float unit) {
+void average_cells(MatrixView<const T> scores, float unit, Matrix<float>& cells) {
   constexpr Index side = graph_picture_cell;
-  Matrix<float> cells(divide_up(scores.height, side), divide_up(scores.width, side));
-  for (Index i = 0; i < cells.size(); ++i) {
-    // The scores are smooth, so every other row and column is enough.
-    const Index left = i % cells.columns() * side;
-    const Index top = i / cells.columns() * side;
-    float sum = 0;
-    float count = 0;
-    for (Index y = top; y < std::min(top + side, scores.height); y += 2) {
-      for (Index x = left; x < std::min(left + side, scores.width); x += 2) {
-        sum += float(scores(1, x, y));
-        count += unit;
+  for (Index top = 0; top < scores.rows(); top += side) {
+    for (Index left = 0; left < scores.columns(); left += side) {
+      // The scores are smooth, so every other row and column is enough.
+      const Index rows = divide_up(std::min(side, scores.rows() - top), 2);
+      const Index columns = divide_up(std::min(side, scores.columns() - left), 2);
+      std::conditional_t<std::is_integral_v<T>, int, float> sum = 0;
+      for (Index y = 0; y < rows; ++y) {
+        for (Index x = 0; x < columns; ++x) sum += scores(top + 2 * y, left + 2 * x);
       }
+      cells(top / side, left / side) = float(sum) / (unit * float(rows * columns));
     }
-    cells.values()[i] = sum / count;
   }
-  return cells;
 }
 
-/// `T` is the type in which the scores come back from the device.
+/// Fills whichever of the result's images are not empty.
 template <class T>
-Extraction run_page_graph(graph::Engine& engine, const PageModel& model, PixelView input,
-                          bool keep_probability, const Progress& progress) {
+void read_scores(const Matrix<T>& scores, float threshold, Extraction& result) {
   constexpr float unit = std::is_integral_v<T> ? 255 : 1;
-  graph::Image<T> scores(model.graph()->outputs(), input.width, input.height);
-  graph::run(engine, model.graph()->graph, input, scores.view(), engine.limits(), progress);
-
-  Extraction result{.mask = {input.height, input.width}, .is_guarded = true};
-  const T threshold = T(model.threshold() * unit);
-  const T* ink = scores.values.data();
-  const Index step = scores.channels;
-  std::ranges::generate(result.mask.values(), [&, i = Index{0}]() mutable {
-    return ink[step * i++] > threshold ? mlp::text_tone : mlp::ground_tone;
+  const std::span<const T> ink = scores.values().first(result.mask.size());
+  std::ranges::transform(ink, result.mask.values().begin(), [level = T(threshold * unit)](T score) {
+    return score > level ? mlp::text_tone : mlp::ground_tone;
   });
-  if (keep_probability) {
-    result.probability = {input.height, input.width};
-    for (Index i = 0; i < result.mask.size(); ++i) result.probability.values()[i] = ink[step * i];
-  }
-  if (model.finds_pictures()) {
-    result.pictures = picture_cells<T>(scores.view(), unit);
-    result.picture_cell = graph_picture_cell;
-  }
-  return result;
+  if (!result.probability.empty()) std::ranges::copy(ink, result.probability.values().begin());
+  if (result.pictures.empty()) return;
+  const Index rows = result.mask.rows();
+  average_cells(scores.view().row_range(rows, rows), unit, result.pictures);
 }
 
-Extraction run_page_graph(graph::Engine& engine, const PageModel& model, PixelView input,
-                          bool keep_probability, const Progress& progress) {
-  // One half lies just between two bytes, so they decide as floats do, at a quarter of the size.
-  if (keep_probability || model.threshold() != 0.5F)
-    return run_page_graph<float>(engine, model, input, keep_probability, progress);
-  return run_page_graph<std::uint8_t>(engine, model, input, false, progress);
+/// A grey page serves as each of the graph's channels, without a copy.
+PixelView graph_input(const PageModel& model, const io::Page& page) {
+  if (model.colours() == io::Colours::dropped) return pixels_of(page.grey);
+  if (!page.colour.empty()) return pixels_of(page.colour);
+  PixelView repeated = pixels_of(page.grey);
+  repeated.channels = 3;
+  repeated.channel_stride = 0;
+  return repeated;
 }
 
 }  // namespace
+
+PageRun::PageRun(const PageModel& model, const io::Page& page, bool keep_probability)
+    : model_(model), page_(page), result_{.is_guarded = model.graph() != nullptr} {
+  const Index rows = page.grey.rows();
+  const Index columns = page.grey.columns();
+  result_.mask = {rows, columns};
+  if (keep_probability) result_.probability = {rows, columns};
+  if (model.finds_pictures()) {
+    const int side = result_.picture_cell =
+        model.graph() != nullptr ? graph_picture_cell
+                                 : 1 << model.windowed()->preprocessing().picture_level();
+    result_.pictures = {divide_up(rows, side), divide_up(columns, side)};
+  }
+  if (model.graph() == nullptr) return;
+  // One half lies just between two bytes, so they decide as floats do, at a quarter of the size.
+  if (keep_probability || model.threshold() != 0.5F) {
+    float_scores_ = {model.graph()->outputs() * rows, columns};
+  } else {
+    byte_scores_ = {model.graph()->outputs() * rows, columns};
+  }
+}
+
+Extraction PageRun::finish() && {
+  if (!byte_scores_.empty()) read_scores(byte_scores_, model_.threshold(), result_);
+  if (!float_scores_.empty()) read_scores(float_scores_, model_.threshold(), result_);
+  return std::move(result_);
+}
 
 Extractor::Extractor(mlp::Backend& backend, PageModel model) : model_(std::move(model)) {
   if (model_.graph() != nullptr) {
@@ -75,31 +88,26 @@ Extractor::Extractor(mlp::Backend& backend, PageModel model) : model_(std::move(
   }
 }
 
-Extraction Extractor::extract(const io::Page& page, bool keep_probability,
-                              const Progress& progress) {
-  if (page.colour.empty() || model_.colours() == io::Colours::dropped)
-    return extract(page.grey.view(), keep_probability, progress);
-  return run_page_graph(*graph_engine_, model_, pixels_of(page.colour), keep_probability, progress);
+void Extractor::run(PageRun& page, const Progress& progress) {
+  if (page_engine_) {
+    Extraction& result = page.result_;
+    return mlp::run_page(*page_engine_, *model_.windowed(), page.page_.grey,
+                         {result.mask, result.probability, result.pictures}, progress);
+  }
+  const PixelView input = graph_input(model_, page.page_);
+  const auto run_into = [&]<class T>(Matrix<T>& scores) {
+    const auto planes = graph::ImageView<T>::planar(
+        scores.values().data(), model_.graph()->outputs(), input.width, input.height);
+    graph::run(*graph_engine_, model_.graph()->graph, input, planes, graph_engine_->limits(),
+               progress);
+  };
+  page.byte_scores_.empty() ? run_into(page.float_scores_) : run_into(page.byte_scores_);
 }
 
-Extraction Extractor::extract(GreyView page, bool keep_probability, const Progress& progress) {
-  if (model_.colours() == io::Colours::kept) {
-    const ColourImage colour = io::coloured(page);
-    return run_page_graph(*graph_engine_, model_, pixels_of(colour), keep_probability, progress);
-  }
-  if (graph_engine_)
-    return run_page_graph(*graph_engine_, model_, pixels_of(page), keep_probability, progress);
-
-  const mlp::ImageModel& model = *model_.windowed();
-  Extraction result{{page.rows(), page.columns()}};
-  if (keep_probability) result.probability = {page.rows(), page.columns()};
-  if (model_.finds_pictures()) {
-    const int side = result.picture_cell = 1 << model.preprocessing().picture_level();
-    result.pictures = {divide_up(page.rows(), side), divide_up(page.columns(), side)};
-  }
-  mlp::run_page(*page_engine_, model, page, {result.mask, result.probability, result.pictures},
-                progress);
-  return result;
+Extraction Extractor::extract(const io::Page& page, bool keep_probability) {
+  PageRun page_run(model_, page, keep_probability);
+  run(page_run);
+  return std::move(page_run).finish();
 }
 
 std::string Extractor::method() const {

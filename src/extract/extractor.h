@@ -19,14 +19,33 @@ struct Extraction {
 /// Runs a model on a page. Any thread may call it.
 using RunNetwork = std::function<Extraction(const io::Page& page, bool keep_probability)>;
 
+/// One page on its way through a model. Making and finishing it need no device, so a book's many
+/// threads do that, and the few threads that own engines only run it. It must not outlive the page.
+class PageRun {
+ public:
+  PageRun(const PageModel& model, const io::Page& page, bool keep_probability);
+
+  /// After `Extractor::run`.
+  Extraction finish() &&;
+
+ private:
+  friend class Extractor;
+
+  const PageModel& model_;
+  const io::Page& page_;
+  Extraction result_;
+  /// A graph's outputs, one plane under the other. At most one of these is in use.
+  Matrix<std::uint8_t> byte_scores_;
+  Matrix<float> float_scores_;
+};
+
 /// A page model, loaded once for any number of pages.
 class Extractor {
  public:
   Extractor(mlp::Backend& backend, PageModel model);
 
-  Extraction extract(const io::Page& page, bool keep_probability = false,
-                     const Progress& progress = {});
-  Extraction extract(GreyView page, bool keep_probability = false, const Progress& progress = {});
+  void run(PageRun& page, const Progress& progress = {});
+  Extraction extract(const io::Page& page, bool keep_probability = false);
 
   std::string method() const;
 

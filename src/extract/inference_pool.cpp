@@ -89,18 +89,19 @@ InferencePool::Description InferencePool::description() {
 
 Extraction InferencePool::extract(const io::Page& page, bool keep_probability,
                                   const Progress& progress) {
+  PageRun page_run(model_, page, keep_probability);
   wait();
   std::atomic<Index> done = 0;
   std::atomic<Index> tiles = 1;
   std::atomic<bool> stopped = false;
   InferenceRequest request([&](Extractor& extractor) {
-    return extractor.extract(page, keep_probability, [&](Index count, Index total) {
+    extractor.run(page_run, [&](Index count, Index total) {
       if (stopped) throw Error("stopped");
       tiles = total;
       done = count;
     });
   });
-  std::future<Extraction> result = request.get_future();
+  std::future<void> result = request.get_future();
   {
     const std::scoped_lock lock(mutex_);
     requests_.push_back(std::move(request));
@@ -116,7 +117,8 @@ Extraction InferencePool::extract(const io::Page& page, bool keep_probability,
     result.wait();
     throw;
   }
-  return result.get();
+  result.get();
+  return std::move(page_run).finish();
 }
 
 }  // namespace texelnet::extract

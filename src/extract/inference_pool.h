@@ -53,7 +53,7 @@ class InferencePool {
   }
 
  private:
-  using InferenceRequest = std::packaged_task<Extraction(Extractor&)>;
+  using InferenceRequest = std::packaged_task<void(Extractor&)>;
 
   void start(backends::Request request, Index pages, Index pixels);
   void serve(Extractor& extractor);

@@ -11,9 +11,9 @@
 namespace texelnet::extract {
 namespace {
 
-GreyImage mask_of(GreyView page) {
+GreyImage mask_of(const GreyImage& page) {
   const auto backend = mlp::make_cpu_backend();
-  return Extractor(*backend, io::read_image_model("paper")).extract(page).mask;
+  return Extractor(*backend, io::read_image_model("paper")).extract({page}).mask;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "core/matrix.h"
 #include "io/file/files.h"
+#include "io/image/luma.h"
 
 namespace texelnet::io {
 
@@ -20,10 +21,6 @@ struct Page {
   Resolution resolution;
   ColourImage colour;  ///< empty unless colours are kept, and the file has some
 };
-
-constexpr std::uint8_t luma(unsigned red, unsigned green, unsigned blue) {
-  return std::uint8_t((19595 * red + 38470 * green + 7471 * blue + 32768) >> 16U);
-}
 
 constexpr unsigned over_white(unsigned value, unsigned alpha) {
   return 255 - ((255 - value) * alpha + 127) / 255;

@@ -8,6 +8,7 @@
 
 #include "core/error.h"
 #include "io/file/bytes.h"
+#include "io/image/luma.h"
 
 namespace texelnet::io {
 namespace {
@@ -41,13 +42,6 @@ Matrix<T> upright(Matrix<T> image, int orientation) {
   return image;
 }
 
-GreyImage luma_of(const ColourImage& colour) {
-  GreyImage grey(colour.rows(), colour.columns());
-  std::ranges::transform(colour.values(), grey.values().begin(),
-                         [](const Rgb& pixel) { return luma(pixel[0], pixel[1], pixel[2]); });
-  return grey;
-}
-
 /// Programs that know no resolution write 1, and no page is scanned so coarsely.
 Resolution plausible(Resolution resolution) {
   constexpr int coarsest = 10;
@@ -61,7 +55,7 @@ Raster::Raster(Index width, Index height, const SampleLayout& layout)
   if (width <= 0 || height <= 0) throw Error("the image has no pixels");
   require_within_limit(width, height);
   if (is_plain(layout) && layout.colours == 3) {
-    colour_.reshape(height, width);
+    colour_ = {height, width};
   } else {
     bytes_.reshape(height, width * layout.channels() * layout.bytes);
   }
