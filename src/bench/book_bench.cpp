@@ -55,8 +55,7 @@ struct TemporaryFolder {
 class TemporaryBook {
  public:
   TemporaryBook(const io::Path& input, Index copies) {
-    const auto pages = [&] { return io::Document::open(input)->pages(); };
-    if (!input.empty() && with_file_context(input, pages) > 1) {
+    if (is_regular_file(input) && io::Document::open(input)->pages() > 1) {
       options_ = {.inputs = {input}, .output = folder_.path / "masks.pdf"};
       return;
     }
@@ -67,7 +66,11 @@ class TemporaryBook {
       create_hard_link(first, folder_.path / fmt::format("{}.jpg", i));
   }
 
-  std::vector<extract::Task> tasks() const { return extract::make_plan(options_).tasks; }
+  std::vector<extract::Task> tasks() const {
+    extract::Plan plan = extract::make_plan(options_);
+    if (!plan.failures.empty()) throw Error(plan.failures[0]);
+    return std::move(plan.tasks);
+  }
 
   /// Returns the seconds, and notes the most memory in the first quarter and in all.
   double run(const extract::PageModel& model, const extract::RunNetwork& network, Json& row) const {
