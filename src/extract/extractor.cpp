@@ -41,16 +41,6 @@ void read_scores(const Matrix<T>& scores, float threshold, Extraction& result) {
   average_cells(scores.view().row_range(rows, rows), unit, result.pictures);
 }
 
-/// A grey page serves as each of the graph's channels, without a copy.
-PixelView graph_input(const PageModel& model, const io::Page& page) {
-  if (model.colours() == io::Colours::dropped) return pixels_of(page.grey);
-  if (!page.colour.empty()) return pixels_of(page.colour);
-  PixelView repeated = pixels_of(page.grey);
-  repeated.channels = 3;
-  repeated.channel_stride = 0;
-  return repeated;
-}
-
 }  // namespace
 
 PageRun::PageRun(const PageModel& model, const io::Page& page, bool keep_probability)
@@ -94,7 +84,7 @@ void Extractor::run(PageRun& page, const Progress& progress) {
     return mlp::run_page(*page_engine_, *model_.windowed(), page.page_.grey,
                          {result.mask, result.probability, result.pictures}, progress);
   }
-  const PixelView input = graph_input(model_, page.page_);
+  const PixelView input = pixels_of(page.page_, model_.colours());
   const auto run_into = [&]<class T>(Matrix<T>& scores) {
     const auto planes = graph::ImageView<T>::planar(
         scores.values().data(), model_.graph()->outputs(), input.width, input.height);

@@ -98,10 +98,7 @@ void gather_inputs(const PageModel& model, const io::Page& page, std::span<const
                    MatrixView<float> inputs) {
   if (model.graph() == nullptr) return gather_windows(*model.windowed(), page.grey, pixels, inputs);
   const graph::Graph trunk = mlp::split_head(model.graph()->graph).trunk;
-  if (model.colours() == io::Colours::dropped)
-    return gather_features(trunk, pixels_of(page.grey), pixels, inputs);
-  const ColourImage widened = page.colour.empty() ? io::coloured(page.grey) : ColourImage();
-  gather_features(trunk, pixels_of(widened.empty() ? page.colour : widened), pixels, inputs);
+  gather_features(trunk, pixels_of(page, model.colours()), pixels, inputs);
 }
 
 }  // namespace texelnet::extract

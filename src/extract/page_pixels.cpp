@@ -2,6 +2,15 @@
 
 namespace texelnet::extract {
 
+PixelView pixels_of(const io::Page& page, io::Colours colours) {
+  if (colours == io::Colours::dropped) return pixels_of(page.grey);
+  if (!page.colour.empty()) return pixels_of(page.colour);
+  PixelView repeated = pixels_of(page.grey);
+  repeated.channels = 3;
+  repeated.channel_stride = 0;
+  return repeated;
+}
+
 io::Page page_from_pixels(PixelView pixels, io::Colours colours) {
   io::require_within_limit(pixels.width, pixels.height);
   io::Page page{{pixels.height, pixels.width}};

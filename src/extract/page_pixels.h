@@ -17,6 +17,9 @@ inline PixelView pixels_of(const ColourImage& colour) {
                                 colour.columns(), colour.rows());
 }
 
+/// Three channels if colours are kept, for each of which a grey page serves without a copy.
+PixelView pixels_of(const io::Page& page, io::Colours colours);
+
 /// The page that a file of these pixels would be read as. The channels are grey, grey and alpha,
 /// RGB or RGBA. Throws for an image past the size limit.
 io::Page page_from_pixels(PixelView pixels, io::Colours colours);
