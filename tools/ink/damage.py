@@ -38,13 +38,13 @@ def distance_past_line(random: Random, offset: float, tilt: float) -> Plane:
 
 def show_through(random: Random, material: Material, page: Page) -> None:
     """Mirrored ink from the other side, which is paler and mostly softer than the page's own."""
-    if random.chance(0.5):
+    if random.chance(0.4):
         source = scanned_page(random, material)
         back, size = darkness(source, paper_under(source)), 40.0
     else:
-        size = min(page.type_size * random.log_uniform(0.8, 2.2), 160)
+        size = min(page.type_size * random.pick([1, random.log_uniform(0.8, 2.2)]), 160)
         back = marks.text(random, SHAPE, marks.Type.draw(random, material, size))
-    back = blur(np.ascontiguousarray(back[:, ::-1]), random.log_uniform(0.6, 1.5 + size / 20))
+    back = blur(np.ascontiguousarray(back[:, ::-1]), random.log_uniform(0.6, 2 + size / 20))
     back = ramp(back, 0, max(float(np.quantile(back[::4, ::4], 0.985)), 0.25))
     soaked = ramp(random.clouds(SHAPE, random.log_uniform(15, 250)), -1.5, 1)
     back *= 1 - random.uniform(0.1, 0.8) * (1 - soaked)
@@ -68,6 +68,15 @@ def stain(random: Random, page: Page) -> None:
         amount *= 1 - random.uniform(0.2, 0.7) * ramp(wet, level + softness, level + softness + 0.5)
     darken(random, page, amount * random.uniform(0.08, 0.22 + 0.45 * page.depth))
     page.contrast *= 0.8
+
+
+def fade(random: Random, page: Page) -> None:
+    """Patches in which all marks have paled alike, the page's own and those from the other side."""
+    worn = ramp(random.clouds(SHAPE, random.log_uniform(30, 250)), -0.7, 0.8)
+    strength = min(random.uniform(0.4, 0.85), max(1 - 0.06 / page.contrast, 0))
+    paper = colour(np.median(page.rgb[:, ::8, ::8], axis=(1, 2)))
+    page.rgb += (strength * worn) * (paper - page.rgb)
+    page.contrast *= 1 - 0.7 * strength
 
 
 def texture(random: Random, page: Page) -> None:

@@ -98,14 +98,17 @@ def halftone(random: Random, rgb: Plane) -> Plane:
 
 
 class Compositor:
-    def __init__(self, random: Random, material: Material) -> None:
-        self.random, self.material = random, material
+    def __init__(self, random: Random, material: Material, plain: bool = False) -> None:
+        """A `plain` page has only prose, in small type on light paper."""
+        self.random, self.material, self.plain = random, material, plain
         sizes = random.weighted(
             {(10, 24): 0.32, (20, 55): 0.41, (50, 150): 0.19, (150, 1300): 0.09}
         )
         self.body = Type.draw(random, material, random.log_uniform(*sizes))
+        if plain:
+            self.body = Type.draw(random, material, random.log_uniform(11, 42), "latin")
         self.paper = paper_colour(random)
-        while self.body.size > 250 and brightness(self.paper) < 0.55:
+        while (plain or self.body.size > 250) and brightness(self.paper) < 0.55:
             self.paper = paper_colour(random)
         self.ink = ink_colour(random, self.paper)
         depth = 1 - brightness(self.ink) / max(brightness(self.paper), 0.05)
@@ -116,6 +119,11 @@ class Compositor:
 
     def compose(self) -> Page:
         random = self.random
+        if self.plain:
+            self.words(
+                inset(WHOLE, random.uniform(0, 80), random.uniform(0, 80)), self.body, self.ink
+            )
+            return self.page
         area = WHOLE
         if random.chance(0.3) and self.body.size < 150:
             starts = [random.integer(0, 260) * random.chance(0.5) for _ in range(4)]
@@ -125,7 +133,7 @@ class Compositor:
         least = 45
         if self.body.size > 150:
             blocks = {self.prose: 1}
-        elif random.chance(0.17):
+        elif random.chance(0.22):
             blocks, least = {self.prose: 1, self.picture: 4}, 200
         elif random.chance(0.15):
             blocks = {self.prose: 2, self.solid: 3, self.panel: 1.5, self.nothing: 1}
@@ -155,10 +163,14 @@ class Compositor:
         )
         opacity = least + (1 - least) * self.patchiness(coverage, size) if least < 1 else 1
         rgb += (ink - rgb) * (coverage * opacity)
-        # A stroke's edge is where it has half its strength, so that a hairline counts too.
-        # Small type is not softened first, which would close its counters.
+        # A stroke's edge is where it has 40% of its strength, so that a hairline counts too. Small
+        # type needs nearly half, and is not softened first, since either would close its counters.
         soft, faintest = (blur(coverage, 0.5), 0.4) if size >= 30 else (coverage, 0.62)
-        truth = soft / np.maximum(dilate(soft, 1), faintest) * 1.08
+        truth = (
+            soft
+            / np.maximum(dilate(soft, 1), faintest)
+            * float(np.interp(size, (13, 24), (1.15, 1.27)))
+        )
         page.ink[box] = np.maximum(page.ink[box], np.minimum(truth, 1))
         page.contrast = min(page.contrast, contrast * (least + 0.3 * (1 - least)))
         page.type_size = min(page.type_size, size)
@@ -217,10 +229,13 @@ class Compositor:
         """Filled shapes are ink only if they are much darker than the paper."""
         if brightness(self.paper) < 0.5:
             return
-        ink = colour(self.random.uniform(-0.1, 0.2))
-        if self.random.chance(0.3):
+        ink = colour(self.random.uniform(-0.1, 0.27))
+        if self.random.chance(0.4):
             ink = colour(self.paper * np.minimum(0.3 + self.random.tint(0.25), 0.6))
         self.print(box, marks.solids(self.random, shape_of(box), self.body), ink, self.body.size)
+        if self.random.chance(0.3):
+            rgb = self.page.rgb[:, box[0], box[1]]
+            rgb += 0.4 * self.page.ink[box] * (halftone(self.random, rgb) - rgb)
 
     def handwriting(self, box: Box) -> None:
         """The strokes of a real scan, in a new ink."""
@@ -251,7 +266,7 @@ class Compositor:
 
     def picture(self, box: Box) -> None:
         random, shape = self.random, shape_of(box)
-        rgb = (scene if random.chance(0.5) else photograph)(random, self.material, shape)
+        rgb = (scene if random.chance(0.6) else photograph)(random, self.material, shape)
         rgb = halftone(random, rgb) if random.chance(0.35) else rgb
         inside = np.ones(shape, np.float32)
         if random.chance(0.15):

@@ -144,8 +144,19 @@ def code(random: Random, shape: Shape, style: Type) -> Plane:
     return coverage
 
 
+def bar_chart(random: Random, shape: Shape) -> Plane:
+    coverage = np.zeros(shape, np.float32)
+    bars = coverage if random.chance(0.7) else coverage.T[::-1]
+    width = random.integer(10, 110)
+    for left in range(0, bars.shape[1] - width, int(width * random.uniform(1.15, 2))):
+        bars[random.integer(0, len(bars) - 4) :, left : left + width] = 1
+    return coverage
+
+
 def solids(random: Random, shape: Shape, style: Type) -> Plane:
-    """Redaction bars, bars of charts, discs and other filled shapes, alone or among words."""
+    """Redaction bars, bar charts, discs and other filled shapes, alone or among words."""
+    if random.chance(0.2):
+        return bar_chart(random, shape)
     among_words = random.chance(0.3)
     coverage = text(random, shape, style) if among_words else np.zeros(shape, np.float32)
     for _ in range(random.integer(1, 3)):

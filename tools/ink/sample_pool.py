@@ -55,7 +55,7 @@ class SamplePool:
         self.copied = 0
         self.filled = torch.zeros((), device=device)
         self.stream = torch.cuda.Stream() if device.type == "cuda" else None
-        while workers.count.value == 0:
+        while workers.count.value < min(256, len(self.host)):
             time.sleep(0.1)
         self.refresh()
 

@@ -4,6 +4,7 @@
 """
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -16,7 +17,6 @@ from ink.material import Bytes, Material
 from ink.page import Page, change_ink, scanned_page
 from ink.planes import Random, brightness, floats, luma
 
-REAL_SHARE = 0.4
 # A sample has four bytes a pixel: red, green, blue, and the sum of these flags.
 INK, PICTURE = 1, 2
 
@@ -24,6 +24,8 @@ INK, PICTURE = 1, 2
 def age(random: Random, material: Material, page: Page) -> None:
     if brightness(page.rgb[:, ::8, ::8]) > 0.3 and random.chance(0.5):
         damage.show_through(random, material, page)
+    if random.chance(0.15):
+        damage.fade(random, page)
     for harm, probability in ((damage.stain, 0.3), (damage.stain, 0.1), (damage.texture, 0.4)):
         if random.chance(probability):
             harm(random, page)
@@ -71,9 +73,28 @@ def generated_page(random: Random, material: Material) -> Page:
     return page
 
 
+def book_page(random: Random, material: Material) -> Page:
+    """Running text in one small type, as an old book or a typescript has it."""
+    page = Compositor(random, material, plain=True).compose()
+    harms = {
+        partial(damage.show_through, material=material): 0.6,
+        partial(damage.fade): 0.3,
+        partial(damage.stain): 0.5,
+        partial(damage.texture): 0.3,
+        partial(damage.shade): 0.3,
+        partial(damage.surround, material=material): 0.15,
+        partial(damage.defocus): 0.9,
+        partial(damage.add_noise): 0.7,
+    }
+    for harm, probability in harms.items():
+        if random.chance(probability):
+            harm(random, page=page)
+    return page
+
+
 def make_sample(random: Random, material: Material) -> Bytes:
-    real = random.chance(REAL_SHARE)
-    page = (real_page if real else generated_page)(random, material)
+    make_page = random.weighted({real_page: 0.38, generated_page: 0.5, book_page: 0.12})
+    page, real = make_page(random, material), make_page is real_page
     planes = [luma(page.rgb)] * 3 if not page.needs_colour and random.chance(0.27) else page.rgb
     bgr = cv2.merge([cv2.convertScaleAbs(np.maximum(p, 0), alpha=255) for p in planes[::-1]])
     if random.chance(0.15 if real else 0.65):

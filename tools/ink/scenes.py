@@ -4,45 +4,76 @@ Walls, windows and railings have the straight edges and even tones of print. Wha
 is their shading, and the photograph around them.
 """
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
+from ink import marks
 from ink.material import Material
 from ink.page import photograph
-from ink.planes import Plane, Random, Shape, blur, colour, coordinates, floats, ramp
+from ink.planes import Plane, Random, Shape, blur, colour, coordinates, dilate, floats, ramp
 
 
-def joints(random: Random, shape: Shape) -> Plane:
-    """The mortar of bricks or tiles, the frames of windows, or the gaps between slats."""
+def masonry(random: Random, shape: Shape) -> Plane:
+    """Bricks, tiles, panes or slats: the coverage of their joints, and a tone for each of them."""
     y, x = coordinates(shape)
     y = y * (1 + random.uniform(-3e-4, 3e-4) * x) + random.uniform(0, 1) * random.grain(shape, 30)
-    height = random.log_uniform(6, 110)
-    length = height * random.pick([0.7, 1, 2.5, 3, 1000])
-    width = max(height * random.log_uniform(0.04, 0.25), 1.3)
+    height = random.log_uniform(6, 110 if random.chance(0.5) else 30)
+    length = height * random.pick([0.3, 0.7, 1, 2.5, 3, 4, 1000])
+    width = max(min(height, length) * random.log_uniform(0.04, 0.3), 1.3)
     rows = np.floor(y / height)
     x = x + rows * length * random.pick([0, 0.5])
-    distance = np.minimum(y - rows * height, x - np.floor(x / length) * length)
-    return ramp(floats(distance), width + 1, width)
+    columns = np.floor(x / length)
+    joints = ramp(floats(np.minimum(y - rows * height, x - columns * length)), width + 1, width)
+    tones = random.grain((64, 64))[rows.astype(np.int32) % 64, columns.astype(np.int32) % 64]
+    return np.stack([joints, tones])
+
+
+def add_sign(random: Random, material: Material, rgb: Plane) -> None:
+    """Raised letters, which catch the light on one side and cast a shadow on the other."""
+    size = random.log_uniform(30, 150)
+    style = marks.Type.draw(random, material, size)
+    words = marks.line(random, replace(style, boldness=0.025), int(size * random.uniform(2, 9)))
+    letters = np.zeros(rgb.shape[1:], np.float32)
+    marks.paste(letters, words, *(random.integer(-size, side - size) for side in letters.shape))
+    depth = random.integer(2, 3 + size / 12), random.integer(-size / 20, size / 20)
+    shadow = blur(np.roll(dilate(letters, 2), depth, (0, 1)), random.uniform(0.7, 4))
+    rgb *= 1 - random.uniform(0.6, 1) * shadow
+    relief = letters - blur(np.roll(letters, depth[0] // 2 + 1, 0), 1)
+    paint = colour(random.uniform(0.1, 0.8) + random.tint(0.15))
+    face = (
+        paint * (1 + 0.2 * random.clouds(letters.shape, size)) + random.uniform(0.2, 0.6) * relief
+    )
+    rgb += letters * (face - rgb)
 
 
 def surface(random: Random, material: Material, shape: Shape) -> Plane:
     """A lit, painted surface, or a view of something else."""
     rgb = photograph(random, material, shape)
     if random.chance(0.7):
-        paint = colour(random.uniform(0, 0.8) + random.tint(random.pick([0.05, 0.3])))
-        rgb = floats(paint + random.log_uniform(0.08, 0.6) * (rgb - rgb.mean()))
-    if random.chance(0.55):
-        lines = joints(random, shape) if random.chance(0.7) else joints(random, shape[::-1]).T
+        tone = random.uniform(0, 0.8) if random.chance(0.6) else random.uniform(0.08, 0.3)
+        paint = colour(tone + random.tint(random.pick([0.05, 0.1, 0.3])))
+        rgb = floats(paint + random.log_uniform(0.05, 0.6) * (rgb - rgb.mean()))
+    if random.chance(0.6):
+        upright = random.chance(0.8)
+        pattern = masonry(random, shape if upright else shape[::-1])
+        joints, tones = pattern if upright else pattern.swapaxes(1, 2)
+        rgb = rgb * (1 + random.uniform(0, 0.3) * tones)
         strength = ramp(random.clouds(shape, 25), -2.5, 1.5) * random.uniform(0.4, 1)
-        rgb = rgb + lines * strength * (colour(random.uniform(-0.3, 1) + random.tint(0.08)) - rgb)
+        mortar = colour(rgb.mean() + random.uniform(-0.5, 0.6) + random.tint(0.05))
+        rgb = floats(rgb + joints * strength * (mortar - rgb))
+        # Letters on a plain surface would be too like print on a panel, which is ink.
+        if random.chance(0.35):
+            add_sign(random, material, rgb)
     light = 1 + random.uniform(0.08, 0.3) * random.grain(shape, 200)
     return floats(rgb * (light + random.uniform(0.01, 0.08) * random.clouds(shape, 12)))
 
 
 def scene(random: Random, material: Material, shape: Shape) -> Plane:
     """Surfaces that hide parts of a photograph, and cast shadows on it."""
-    rgb = photograph(random, material, shape)
-    for _ in range(random.integer(2, 7)):
+    rgb = (photograph if random.chance(0.5) else surface)(random, material, shape)
+    for _ in range(random.integer(1, 6)):
         size = tuple(max(int(side * random.log_uniform(0.12, 1)), min(side, 8)) for side in shape)
         top, left = (random.integer(0, shape[i] - size[i]) for i in (0, 1))
         outline = np.zeros(size, np.float32)

@@ -16,10 +16,10 @@ from torch.nn import functional
 from ink.material import Material
 from ink.network import InkNetwork
 from ink.onnx_export import write_onnx
+from ink.onnx_import import load_onnx
 from ink.optimiser import Optimiser
 from ink.sample_pool import SamplePool, SampleWorkers
 
-LEARNING_RATE = 3e-3
 # A missed pixel of ink costs this many times as much as a wrongly marked one.
 INK_WEIGHT = 1.25
 # In this last share of the time, batch normalisation uses fixed statistics, as the ONNX file does.
@@ -37,7 +37,7 @@ def losses(network: InkNetwork, rgb: Tensor, ink: Tensor, picture: Tensor) -> Te
     f_measure = (2 * (found * ink).sum((1, 2)) + 500) / ((found + ink).sum((1, 2)) + 500)
     ink_entropy = entropy(ink_logits, ink, 1 + (INK_WEIGHT - 1) * ink)
     return torch.stack(
-        [ink_entropy, 0.5 * (1 - f_measure.mean()), 0.2 * entropy(picture_logits, picture)]
+        [ink_entropy, 0.5 * (1 - f_measure.mean()), 0.3 * entropy(picture_logits, picture)]
     )
 
 
@@ -77,6 +77,8 @@ class Trainer:
             self.network.load_state_dict(saved["network"])
             self.optimiser.restore(saved["optimiser"])
         self.pool = SamplePool(workers, self.device)
+        if options.start and not saved:
+            load_onnx(self.network, options.start, self.pool.batch(4 * options.batch)[0])
         self.mean_losses = torch.zeros(3, device=self.device)
 
     def step(self) -> None:
@@ -114,7 +116,7 @@ class Trainer:
             # The rate rises over the first steps, holds, and falls to nothing at the end.
             rising = (self.steps - self.first_step + 4) / 300
             falling = (1 - self.seconds / self.options.seconds) / 0.6
-            self.optimiser.rate.fill_(LEARNING_RATE * min(rising, falling, 1))
+            self.optimiser.rate.fill_(self.options.rate * min(rising, falling, 1))
             for _ in range(4):
                 step()
                 self.steps += 1
@@ -133,6 +135,8 @@ def main() -> None:
     add("material", type=Path, help="The folder of fonts, photographs and scans")
     add("output", type=Path, help="The folder for the checkpoint and the ONNX file")
     add("--seconds", type=float, default=600, help="The time to train for, earlier runs included")
+    add("--start", type=Path, help="An ONNX file of this network, to go on from its weights")
+    add("--rate", type=float, default=3e-3, help="The greatest learning rate")
     add("--hold-out", nargs="+", default=[], help="Leave out scans whose names hold these words")
     add("--batch", type=int, default=8, help="The crops in one step")
     add("--pool", type=int, default=6144, help="The samples kept at a time, of 2 MB each")
