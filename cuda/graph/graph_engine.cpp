@@ -16,7 +16,7 @@ class GraphEngine final : public graph::Engine {
       : device_(device),
         graph_(std::move(graph)),
         wants_half_(in_half),
-        max_bytes_(std::min(Device::free_bytes() / 4, Index{1} << 32)),
+        max_bytes_(std::min(device.free_bytes() / 4, Index{1} << 32)),
         schedule_(device, passes::Capacity::of(device)),
         transfer_(device) {
     load_weights(in_half && passes::fits_half(graph_));

@@ -46,6 +46,22 @@ __device__ void with_prescaled(Activation activation, Work work) {
   }
 }
 
+template <Activation Value>
+struct Constant {
+  __device__ constexpr Activation operator()() const { return Value; }
+};
+
+/// Calls `work` with the activation of a hidden layer as a compile-time constant.
+template <class Work>
+__device__ void with_constant(Activation activation, Work work) {
+  switch (activation) {
+    case Activation::relu: return work(Constant<Activation::relu>{});
+    case Activation::sigmoid: return work(Constant<Activation::sigmoid>{});
+    case Activation::tanh: return work(Constant<Activation::tanh>{});
+    default: return work(Constant<Activation::identity>{});
+  }
+}
+
 /// For single values, with no branch. It leaves the sums of a softmax as they are.
 __device__ inline float activate(Activation activation, float sum) {
   const bool is_tanh = activation == Activation::tanh;

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "cuda/graph/graph_engine.h"
-#include "cuda/mlp/cuda_trainer.h"
+#include "cuda/mlp/network_trainer.h"
 #include "cuda/mlp/product_engine.h"
 #include "cuda/mlp/runner.h"
 #include "cuda/runtime/buffer.h"
@@ -54,6 +54,7 @@ class RangeGuard {
   }
 
   bool in_half() const { return precision_ == Precision::fp16; }
+  bool needs_half_inputs() const { return in_half() && runner_->needs_half_inputs(); }
 
   std::string method() const {
     return runner_->method() + (widened_ ? ", in fp32 because values left the range of fp16" : "");
@@ -103,7 +104,7 @@ class CudaRows final : public mlp::RowEngine {
         half_inputs_(device) {
     const Index row_bytes =
         4 * (network.inputs() + output_count_) + 2 * half_stride(network.inputs());
-    max_rows_ = std::clamp<Index>(Device::free_bytes() / 4 / row_bytes, 1, Index{1} << 30);
+    max_rows_ = std::clamp<Index>(device.free_bytes() / 4 / row_bytes, 1, Index{1} << 30);
   }
 
   std::string method() const override { return guard_.method(); }
@@ -112,15 +113,25 @@ class CudaRows final : public mlp::RowEngine {
   void upload(MatrixView<const float> rows) override {
     rows_ = rows.rows();
     current_ = inputs_.borrow_or_upload(rows);
-    outputs_.reserve(rows_ * output_count_);
-    if (!is_on_device(rows.data())) guard_.admit(rows);
-    if (guard_.in_half()) {
+    if (current_ != rows.data() && !is_on_device(rows.data())) guard_.admit(rows);
+    if (guard_.needs_half_inputs()) {
       half_inputs_.reserve(rows_ * half_stride(rows.columns()));
       convert_rows(device_, current_, rows_, rows.columns(), half_inputs_.data());
     }
   }
 
-  void run() override { guard_.run({rows_, current_, half_inputs_.data(), outputs_.data()}); }
+  void run() override {
+    outputs_.reserve(rows_ * output_count_);
+    guard_.run({rows_, current_, half_inputs_.data(), outputs_.data()});
+  }
+
+  void run_into(MatrixView<float> outputs) override {
+    if (outputs.stride() != output_count_ || !is_on_device(outputs.data()))
+      return RowEngine::run_into(outputs);
+    guard_.run({rows_, current_, half_inputs_.data(), outputs.data()});
+    guard_.settle();
+    check(cudaStreamSynchronize(device_.stream()));
+  }
 
   void download(MatrixView<float> outputs) override {
     guard_.settle();
@@ -142,7 +153,7 @@ class CudaPage final : public mlp::PageEngine {
       : device_(device),
         guard_(device, model, model.network(), precision),
         threshold_(model.threshold()),
-        max_side_(std::min(Index{8192}, Index(std::sqrt(double(Device::free_bytes()) / 12)))),
+        max_side_(std::min(Index{8192}, Index(std::sqrt(double(device.free_bytes()) / 12)))),
         grey_(device),
         mask_(device),
         probability_(device) {}
@@ -211,7 +222,9 @@ class CudaBackend final : public OnCuda<mlp::Backend> {
     return make_product_engine(gpu(), weights, method);
   }
   std::unique_ptr<mlp::Trainer> make_trainer(const mlp::TrainingTask& task) override {
-    return make_cuda_trainer(gpu(), task);
+    std::unique_ptr<mlp::Trainer> fused;
+    if (precision_ == Precision::fp16) fused = make_fused_trainer(gpu(), task);
+    return fused ? std::move(fused) : make_layered_trainer(gpu(), task);
   }
 
  private:

@@ -13,36 +13,51 @@ constexpr int tiles = Width == 32    ? 4
                                      : 2;
 
 /// A warp owns a few tiles of rows. For each step, a lane fetches four neighbouring inputs of each
-/// of its rows straight from the table; `rows_order` tells the weights so.
+/// of its rows straight from the table, and rounds them; `rows_order` tells the weights so.
+/// The warp also calls the rows of a block that starts `ahead` blocks later into the L2 cache.
 template <int Width>
 __global__ void __launch_bounds__(row_warps* warp_size)
-    rows_kernel(const __grid_constant__ HalfPlan plan, RowsJob job) {
+    rows_kernel(const __grid_constant__ HalfPlan plan, RowsJob job, int quads, int ahead) {
   HalfWarp<Width, tiles<Width>> warp(plan);
   const int lane = threadIdx.x % warp_size, steps = plan.layers[0].steps;
   const Index first = (Index(blockIdx.x) * row_warps + threadIdx.x / warp_size) * warp.samples;
   if (first >= job.rows) return;
 
-  const uint2* rows[2 * tiles<Width>];
+  const auto* table = reinterpret_cast<const float4*>(job.inputs);
+  const Index later = (first + Index(ahead) * row_warps * warp.samples) * quads;
+  for (int i = 4 * lane; i < warp.samples * quads && later + i < job.rows * quads && ahead > 0;
+       i += 4 * warp_size) {
+    prefetch(table + later + i);
+  }
+  const float4* rows[2 * tiles<Width>];
 #pragma unroll
   for (int i = 0; i < 2 * tiles<Width>; ++i) {
     const Index row = min(first + 8 * i + lane / 4, job.rows - 1);
-    rows[i] = reinterpret_cast<const uint2*>(job.half_inputs) + row * steps * 4 + lane % 4;
+    rows[i] = table + row * quads + lane % 4;
   }
   warp.start(0);
-#pragma unroll 4
+#pragma unroll 2
   for (int step = 0; step < steps; ++step) {
     Fragment x[tiles<Width>];
 #pragma unroll
     for (int i = 0; i < 2 * tiles<Width>; ++i) {
-      const uint2 four = __ldcs(rows[i] + 4 * step);
-      x[i / 2][i % 2] = four.x;
-      x[i / 2][i % 2 + 2] = four.y;
+      const float4 four = 4 * step + lane % 4 < quads ? __ldcs(rows[i] + 4 * step) : float4{};
+      x[i / 2][i % 2] = pack_half2(four.x, four.y);
+      x[i / 2][i % 2 + 2] = pack_half2(four.z, four.w);
     }
     warp.add(0, step, x);
   }
   warp.finish_hidden();
   warp.store_rows(job, first);
   warp.report_overflow(job.overflowed);
+}
+
+/// Pads each row with zeros to whole quads.
+void pad_rows(const Device& device, const float* from, Index rows, Index columns, float* to) {
+  const Index stride = round_up(columns, 4);
+  for_each(device, rows * stride, [=] __device__(Index i) {
+    to[i] = i % stride < columns ? from[i / stride * columns + i % stride] : 0;
+  });
 }
 
 std::vector<Slot> rows_order(Index inputs) {
@@ -80,11 +95,7 @@ __global__ void __launch_bounds__(page_warps* warp_size)
       const unsigned address = __cvta_generic_to_shared(corner + own_offsets[16 * step]);
       Fragment taps[tiles<Width>];
 #pragma unroll
-      for (int t = 0; t < tiles<Width>; ++t) {
-        asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
-                     : "=r"(taps[t][0]), "=r"(taps[t][1]), "=r"(taps[t][2]), "=r"(taps[t][3])
-                     : "r"(address + 32 * t));
-      }
+      for (int t = 0; t < tiles<Width>; ++t) load_transposed_tile(taps[t], address + 32 * t);
       warp.add(0, step, taps);
     };
     add_step(0);  // Outside the loop, this one takes the biases as its addends, with no copies.
@@ -124,22 +135,37 @@ class FusedRows final : public Runner<RowsJob> {
   FusedRows(const Device& device, const mlp::Network& network, int width)
       : device_(device),
         width_(width),
+        inputs_(network.inputs()),
+        padded_(device),
         network_(device, network, width, rows_order(network.inputs())) {}
 
   std::string method() const override { return "fused, tensor cores"; }
 
-  void run(const RowsJob& job) override {
+  bool needs_half_inputs() const override { return false; }
+
+  void run(const RowsJob& given) override {
+    RowsJob job = given;
+    const int quads = int(divide_up(inputs_, 4));
+    if (inputs_ % 4 != 0 || reinterpret_cast<std::uintptr_t>(job.inputs) % sizeof(float4) != 0) {
+      padded_.reserve(job.rows * quads * 4);
+      pad_rows(device_, job.inputs, job.rows, inputs_, padded_.data());
+      job.inputs = padded_.data();
+    }
     with_width(width_, [&](auto width) {
       constexpr int block_rows = row_warps * 16 * tiles<width()>;
+      const int ahead =
+          (std::getenv("AHEAD") ? std::atoi(std::getenv("AHEAD")) : 2) * device_.multiprocessors();
       launch(device_, rows_kernel<width()>,
              {unsigned(divide_up(job.rows, block_rows)), row_warps * warp_size}, network_.plan(),
-             job);
+             job, quads, ahead);
     });
   }
 
  private:
   const Device& device_;
   int width_;
+  Index inputs_;
+  Buffer<float> padded_;
   HalfNetwork network_;
 };
 

@@ -68,7 +68,7 @@ class Layers {
         fp16_rows_(device) {
     const Index wave = 128 * device.multiprocessors();
     const Index floats =
-        in_cache ? Index{9} << 20 : std::min(Index{1} << 28, Device::free_bytes() / 64);
+        in_cache ? Index{9} << 20 : std::min(Index{1} << 28, device.free_bytes() / 64);
     chunk_rows_ = std::max<Index>(floats / widest, 1);
     if (chunk_rows_ > wave) chunk_rows_ -= chunk_rows_ % wave;
 

@@ -57,7 +57,7 @@ class ProductEngine final : public mlp::RowEngine {
       weights_.upload(weights);
     }
     const Index row_bytes = 6 * half_stride(weights.columns()) + 4 * units_;
-    max_rows_ = std::clamp<Index>(Device::free_bytes() / 2 / row_bytes, 1, Index{1} << 30);
+    max_rows_ = std::clamp<Index>(device.free_bytes() / 2 / row_bytes, 1, Index{1} << 30);
   }
 
   std::string method() const override { return own_ ? "tiled" : "cuBLAS"; }

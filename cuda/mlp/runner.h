@@ -35,6 +35,8 @@ class Runner {
  public:
   virtual ~Runner() = default;
   virtual std::string method() const = 0;
+  /// Of a runner in fp16: whether it reads `RowsJob::half_inputs`.
+  virtual bool needs_half_inputs() const { return true; }
   virtual void run(const Job& job) = 0;
 };
 using RowsRunner = std::unique_ptr<Runner<RowsJob>>;

@@ -1,3 +1,3 @@
 texelnet_module(cuda/runtime
   PUBLIC texelnet_core CUDA::cudart_static
-  PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+  PRIVATE fmt::fmt OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})

@@ -39,26 +39,31 @@ void fetch(MatrixView<const T> from, MatrixView<T> to, cudaStream_t stream) {
 template <class T>
 class Buffer {
  public:
-  explicit Buffer(const Device& device, Index count = 0) : stream_(device.stream()) {
+  explicit Buffer(const Device& device, Index count = 0)
+      : pool_(&device.pool()), stream_(device.shared_stream()) {
     reserve(count);
   }
   Buffer(const Device& device, const std::vector<T>& values) : Buffer(device) { upload(values); }
 
-  T* data() const { return data_.get(); }
+  Buffer(Buffer&&) noexcept = default;
+  Buffer& operator=(Buffer&&) noexcept = default;
+
+  T* data() const { return static_cast<T*>(data_.get()); }
+  Index capacity() const { return capacity_; }
 
   /// Grows to at least `count` elements; the contents are then unspecified.
   void reserve(Index count) {
     if (count <= capacity_) return;
     data_.reset();
     capacity_ = 0;
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, count * sizeof(T)));
-    data_.reset(static_cast<T*>(memory));
+    data_ = pool_->allocate(count * Index{sizeof(T)}, stream_);
     capacity_ = count;
   }
 
   /// Sets every byte.
-  void clear(int byte = 0) { check(cudaMemsetAsync(data(), byte, capacity_ * sizeof(T), stream_)); }
+  void clear(int byte = 0) {
+    check(cudaMemsetAsync(data(), byte, capacity_ * sizeof(T), stream_.get()));
+  }
 
   void upload(const std::vector<T>& values) {
     upload(MatrixView<const T>(values.data(), 1, std::ssize(values), std::ssize(values)));
@@ -67,7 +72,7 @@ class Buffer {
   /// Stores the rows with no gaps.
   void upload(MatrixView<const T> rows) {
     reserve(rows.rows() * rows.columns());
-    transfer(rows, {data(), rows.rows(), rows.columns(), rows.columns()}, stream_);
+    transfer(rows, {data(), rows.rows(), rows.columns(), rows.columns()}, stream_.get());
   }
 
   /// The rows with no gaps: where they are, if they lie so on the device already, and else here.
@@ -85,12 +90,14 @@ class Buffer {
 
   /// Fetches `part` of a matrix with `columns` columns.
   void download(const Rect& part, Index columns, MatrixView<T> to) const {
-    fetch({data() + part.y * columns + part.x, part.height, part.width, columns}, to, stream_);
+    fetch({data() + part.y * columns + part.x, part.height, part.width, columns}, to,
+          stream_.get());
   }
 
  private:
-  cudaStream_t stream_;
-  std::unique_ptr<T, decltype(&cudaFree)> data_{nullptr, cudaFree};
+  const MemoryPool* pool_;
+  SharedStream stream_;
+  std::shared_ptr<void> data_;
   Index capacity_ = 0;
 };
 

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <map>
+#include <mutex>
+
 #include "core/error.h"
 
 namespace texelnet::cuda {
@@ -22,6 +25,31 @@ auto recorded_event(cudaStream_t stream, unsigned flags = cudaEventDefault) {
   check(cudaEventRecord(event.get(), stream));
   return event;
 }
+
+/// What all of a GPU's `Device`s share. Asking the driver for it takes milliseconds.
+struct SharedByGpu {
+  explicit SharedByGpu(int number)
+      : properties(properties_of(number)), pool(number, Index(properties.totalGlobalMem)) {
+    check(cudaDeviceGetAttribute(&has_watchdog, cudaDevAttrKernelExecTimeout, number));
+  }
+
+  static cudaDeviceProp properties_of(int number) {
+    cudaDeviceProp found{};
+    check(cudaGetDeviceProperties(&found, number));
+    return found;
+  }
+
+  static const SharedByGpu& of(int number) {
+    static std::mutex mutex;
+    static std::map<int, SharedByGpu> all;
+    const std::scoped_lock lock(mutex);
+    return all.try_emplace(number, number).first->second;
+  }
+
+  cudaDeviceProp properties;
+  MemoryPool pool;
+  int has_watchdog = 0;
+};
 
 }  // namespace
 
@@ -55,7 +83,10 @@ Device::Device(int number) {
   if (number >= count)
     throw Unavailable(fmt::format("there is no GPU {}; they count from 0", number));
   check(cudaSetDevice(number));
-  check(cudaGetDeviceProperties(&properties_, number));
+  const SharedByGpu& shared = SharedByGpu::of(number);
+  properties_ = shared.properties;
+  has_watchdog_ = shared.has_watchdog;
+  pool_ = &shared.pool;
   if (properties_.major * 10 + properties_.minor < 75) {
     throw Unavailable(fmt::format("{} is older than sm_75", properties_.name));
   }
@@ -63,7 +94,6 @@ Device::Device(int number) {
     throw Unavailable(fmt::format("this build cannot run on {}: {}", properties_.name,
                                   cudaGetErrorString(loading)));
   }
-  check(cudaDeviceGetAttribute(&has_watchdog_, cudaDevAttrKernelExecTimeout, number));
   if (const char* kilobytes = std::getenv("TEXELNET_SHARED_KB")) {
     const std::size_t bytes = 1024 * std::max(std::strtoul(kilobytes, nullptr, 10), 64UL);
     properties_.sharedMemPerBlockOptin = std::min(properties_.sharedMemPerBlockOptin, bytes);
@@ -73,16 +103,19 @@ Device::Device(int number) {
   }
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  stream_.reset(stream);
+  stream_.reset(stream, [](cudaStream_t done) {
+    cudaStreamSynchronize(done);  // Only now does the pool return what it does not keep.
+    cudaStreamDestroy(done);
+  });
 }
 
 std::string Device::driver() { return version_text(driver_version()); }
 
-Index Device::free_bytes() {
+Index Device::free_bytes() const {
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total));
-  return Index(free);
+  return Index(free) + pool_->idle_bytes();
 }
 
 void Device::sleep_until_idle() const {

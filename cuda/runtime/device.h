@@ -8,6 +8,7 @@
 
 #include "core/portable.h"
 #include "core/processor.h"
+#include "cuda/runtime/memory_pool.h"
 
 namespace texelnet::cuda {
 
@@ -41,7 +42,10 @@ class Device {
   bool has_watchdog() const { return has_watchdog_ != 0; }
 
   static std::string driver();
-  static Index free_bytes();
+  Index free_bytes() const;
+
+  const MemoryPool& pool() const { return *pool_; }
+  const SharedStream& shared_stream() const { return stream_; }
 
   /// Sleeps until the stream is empty, where a copy would spin.
   void sleep_until_idle() const;
@@ -53,7 +57,8 @@ class Device {
   cudaDeviceProp properties_{};
   bool allows_hopper_ = true;
   int has_watchdog_ = 0;
-  std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
+  const MemoryPool* pool_ = nullptr;
+  SharedStream stream_;
 };
 
 /// The base of a `Backend` that runs on CUDA.

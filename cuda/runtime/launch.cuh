@@ -56,6 +56,11 @@ void launch_together(const Device& device, void (*kernel)(Job), const Launch& sh
                                     shape.threads, arguments, shape.shared_bytes, device.stream()));
 }
 
+/// Asks the L2 cache to fetch the memory at an address.
+__device__ inline void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 template <class Function>
 __global__ void for_each_kernel(Index count, Function function) {
   const Index i = Index(blockIdx.x) * blockDim.x + threadIdx.x;

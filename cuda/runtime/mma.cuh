@@ -25,6 +25,21 @@ __device__ inline void mma(float (&sums)[4], const Fragment& a, unsigned b0, uns
 #endif
 }
 
+/// Loads 16 x 16 halves from shared memory, as the operand a. Each lane gives the address of eight:
+/// those in row lane % 16, from column 8 · (lane / 16).
+__device__ inline void load_tile(Fragment& tile, unsigned address) {
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+               : "=r"(tile[0]), "=r"(tile[1]), "=r"(tile[2]), "=r"(tile[3])
+               : "r"(address));
+}
+
+/// The same, with each of the four blocks of 8 x 8 transposed.
+__device__ inline void load_transposed_tile(Fragment& tile, unsigned address) {
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
+               : "=r"(tile[0]), "=r"(tile[1]), "=r"(tile[2]), "=r"(tile[3])
+               : "r"(address));
+}
+
 __device__ inline unsigned pack_half2(float low, float high) {
   const __half2 pair = __floats2half2_rn(low, high);
   return reinterpret_cast<const unsigned&>(pair);

@@ -1,30 +1,20 @@
 #include "cuda/som/cuda_backend.h"
 
 #include "core/error.h"
+#include "cuda/runtime/staging.h"
 #include "cuda/som/gpu_rows.h"
+#include "cuda/som/placement.h"
 #include "cuda/som/smoothing.h"
 #include "cuda/som/trainers.h"
 #include "cuda/som/unit_sums.h"
 #include "cuda/som/winner_search.h"
+#include "data/preparation.h"
 
 namespace texelnet::cuda {
 namespace {
 
 void require_euclidean(float power) {
   if (power != som::euclidean) throw UsageError("only the CPU measures in other norms");
-}
-
-/// The search gives a row whose cells are all missing a unit, at no distance.
-void forget_empty_rows(const data::RowSet& set, std::span<som::Match> matches) {
-  std::vector<Index> suspects;
-  for (Index row = 0; row < std::ssize(matches); ++row) {
-    if (matches[row].distance == 0) suspects.push_back(row);
-  }
-  if (suspects.empty()) return;
-  const Matrix<float> rows = set.pick_own(suspects);
-  for (Index i = 0; i < rows.rows(); ++i) {
-    if (data::is_empty(rows.row(i))) matches[suspects[i]] = {};
-  }
 }
 
 class BatchTrainer final : public DeviceTrainer {
@@ -34,18 +24,36 @@ class BatchTrainer final : public DeviceTrainer {
       : DeviceTrainer(device, task.steps(), task.start),
         options_(task.options),
         ranks_(task.ranks()),
+        row_count_(task.rows.rows()),
         // Units of length 1 can lie outside every mean of the rows.
-        scaling_(device, columns, task.start, task.options.spherical ? 2 : 0),
-        search_(device, limits),
+        scaling_(device, columns, describe_columns(device, current_cells()),
+                 task.options.spherical ? 2 : 0),
+        fp16_units_(device),
+        search_(device, limits, current(), fp16_units_),
         sums_(device, columns, task.all_rows(), current().count),
-        smooth_(device, sums_.size()) {
-    search_.set_units(current(), scaling_);
-    chunks_ = std::make_unique<RowChunks>(device, task.rows, scaling_, limits);
+        smooth_(device, sums_.size()),
+        winners_(device) {
+    fp16_units_.pack_units(current(), scaling_);
+    chunks_ = std::make_unique<RowChunks>(device, task.rows, scaling_, limits, device.free_bytes());
     for (Index number = 0; number < chunks_->resident(); ++number) {
       const Index rows = chunks_->fetch(number).values.vectors().count;
       search_.reserve(rows);
       sums_.reserve(rows);
+      winners_.reserve(rows);
     }
+  }
+
+  std::optional<som::Placement> place_rows() override {
+    if (ranks_.count() > 1 || chunks_->resident() < chunks_->count()) return std::nullopt;
+    PlacementSums placement(device(), options_.grid, row_count_);
+    const Buffer<som::Match> matches(device(), winners_.capacity());
+    for (Index number = 0; number < chunks_->count(); ++number) {
+      const Chunk& chunk = chunks_->fetch(number);
+      const int rows = chunk.values.vectors().count;
+      search_.run(chunk, matches.data(), sums_.last_order(rows));
+      placement.add(matches.data(), chunk.first, rows);
+    }
+    return placement.result();
   }
 
  private:
@@ -55,22 +63,79 @@ class BatchTrainer final : public DeviceTrainer {
       for (Index number = 0; number < chunks_->count(); ++number) {
         const Chunk& chunk = chunks_->fetch(number);
         const Vectors rows = chunk.values.vectors();
-        sums_.add(rows, search_.winners(chunk, sums_.last_order(rows.count)), scaling_);
+        search_.run(chunk, winners_.data(), sums_.last_order(rows.count));
+        sums_.add(rows, winners_.data(), scaling_);
       }
       if (ranks_.count() > 1) sums_.add_ranks(ranks_);
       move_units(device(), options_, options_.radius.at(epoch, steps()), sums_.result(),
                  smooth_.data(), scaling_, current());
-      search_.set_units(current(), scaling_);
+      fp16_units_.pack_units(current(), scaling_);
     }
   }
 
   som::MapOptions options_;
   const Ranks& ranks_;
+  Index row_count_;
   Fp16Scaling scaling_;
+  Fp16Vectors fp16_units_;
   WinnerSearch search_;
   UnitSums sums_;
   Buffer<float4> smooth_;
+  Buffer<int> winners_;
   std::unique_ptr<RowChunks> chunks_;
+};
+
+/// Units in fp32 and fp16. A search takes its working memory anew, and holds one chunk at a time.
+class DeviceUnits final : public som::LoadedUnits {
+ public:
+  DeviceUnits(const Device& device, const Matrix<float>& units, const som::GpuLimits& limits)
+      : device_(device),
+        limits_{limits.chunk_rows, 1, limits.hopper},
+        free_bytes_(device.free_bytes()),
+        units_(device, units),
+        scaling_(device, describe_columns(device, units_.on_device())),
+        fp16_units_(device) {
+    fp16_units_.pack_units(units_.vectors(), scaling_);
+  }
+
+  void find_winners(MatrixView<const float> given, const data::Preparation& preparation,
+                    std::int32_t* winners) override {
+    const std::unique_ptr<data::GpuRows> rows = make_gpu_rows(device_, given);
+    // Checking takes a pass over the rows, so plain rows are checked only if the search has doubts.
+    if (!preparation.changes_nothing()) rows->require_usable(false);
+    rows->apply(preparation);
+    WinnerSearch search(device_, limits_, units_.vectors(), fp16_units_);
+    for_each_chunk(rows->own(),
+                   [&](const Chunk& chunk) { search.run(chunk, winners + chunk.first); });
+    if (search.saw_suspect_rows()) rows->require_usable(false);
+  }
+
+  std::vector<som::Match> matches(const data::Rows& rows) {
+    WinnerSearch search(device_, limits_, units_.vectors(), fp16_units_);
+    Buffer<som::Match> some(device_);
+    std::vector<som::Match> all(rows.rows());
+    for_each_chunk(rows, [&](const Chunk& chunk) {
+      const Index count = chunk.values.vectors().count;
+      some.reserve(count);
+      search.run(chunk, some.data());
+      download_in_pieces(device_, some.data(), std::span(all).subspan(chunk.first, count));
+    });
+    return all;
+  }
+
+ private:
+  template <class Work>
+  void for_each_chunk(const data::Rows& rows, Work work) {
+    RowChunks chunks(device_, rows, scaling_, limits_, free_bytes_);
+    for (Index number = 0; number < chunks.count(); ++number) work(chunks.fetch(number));
+  }
+
+  const Device& device_;
+  som::GpuLimits limits_;
+  Index free_bytes_;  ///< asked for once, since that takes as long as a small search
+  VectorBuffer units_;
+  Fp16Scaling scaling_;
+  Fp16Vectors fp16_units_;
 };
 
 class DeviceClasses final : public som::LoadedClasses {
@@ -103,22 +168,18 @@ class CudaBackend final : public OnCuda<som::Backend> {
   std::vector<som::Match> search_own(const data::RowSet& set, const Matrix<float>& units,
                                      float power) override {
     require_euclidean(power);
-    const data::Rows rows = set.own();
-    const Fp16Scaling scaling(gpu(), set.columns(), units);
-    const VectorBuffer resident(gpu(), units);
-    WinnerSearch search(gpu(), limits_);
-    search.set_units(resident.vectors(), scaling);
-    RowChunks chunks(gpu(), rows, scaling, {limits_for(units).chunk_rows, 1});
+    return DeviceUnits(gpu(), units, limits_for(units)).matches(set.own());
+  }
 
-    std::vector<som::Match> matches(rows.rows());
-    for (Index number = 0; number < chunks.count(); ++number) {
-      const Chunk& chunk = chunks.fetch(number);
-      const Index count = chunk.values.vectors().count;
-      search.matches(chunk).download({0, 0, count, 1}, count,
-                                     {&matches[chunk.first], 1, count, count});
-    }
-    if (data::any_missing(set.columns(), set.count())) forget_empty_rows(set, matches);
-    return matches;
+  std::unique_ptr<som::LoadedUnits> load_units(const Matrix<float>& units) override {
+    return std::make_unique<DeviceUnits>(gpu(), units, limits_for(units));
+  }
+
+  std::unique_ptr<data::GpuRows> upload(MatrixView<const float> rows) override {
+    // Scaling takes a second copy, and training one in fp16.
+    if (4 * rows.rows() * Index{sizeof(float4)} * quads_of(rows.columns()) > gpu().free_bytes())
+      return nullptr;
+    return upload_gpu_rows(gpu(), rows);
   }
 
   std::unique_ptr<data::GpuRows> borrow(MatrixView<const float> rows) override {

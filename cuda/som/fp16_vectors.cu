@@ -7,6 +7,7 @@ namespace {
 
 /// Half a squared length is high · 256 + low / 8, good to 22 bits.
 constexpr float high_unit = 256, low_unit = 0.125F;
+constexpr float longest_vector = 2064;  // 2048, and what rounding adds
 
 __device__ float rounded(float value) { return __half2float(__float2half_rn(value)); }
 
@@ -51,21 +52,20 @@ __global__ void pack_kernel(LaneGroup group, Vectors vectors, const float4* orig
     atomicMax(reinterpret_cast<int*>(&bounds->y), __float_as_int(error));
   } else {
     store(depth - 1, {high, low, high_unit, low_unit});
-    bounds[number] = {length, isnan(error) ? INFINITY : error};
+    bounds[number] = {length, length <= longest_vector ? error : INFINITY};
   }
 }
 
 }  // namespace
 
-Fp16Scaling::Fp16Scaling(const Device& device, const std::vector<data::Column>& columns,
-                         const Matrix<float>& units, double reach)
+Fp16Scaling::Fp16Scaling(const Device& device, const std::vector<data::Column>& of_rows,
+                         const std::vector<data::Column>& of_units, double reach)
     : origin_(device) {
-  const std::vector<float> mean = data::means(columns);
+  const std::vector<float> mean = data::means(of_rows);
   origin_.upload(MatrixView(mean.data(), 1, std::ssize(mean), std::ssize(mean)), 0, 1);
-  const std::vector<data::Column> of_units = data::describe_columns(units);
   double squares = 0;
   for (std::size_t x = 0; x < mean.size(); ++x) {
-    squares += std::pow(std::max(columns[x].reach(mean[x]), of_units[x].reach(mean[x])), 2);
+    squares += std::pow(std::max(of_rows[x].reach(mean[x]), of_units[x].reach(mean[x])), 2);
   }
   scale_ = std::ldexp(1.0F, 10 - std::ilogb(std::max({std::sqrt(squares), reach, 1e-30})));
 }

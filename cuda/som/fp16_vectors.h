@@ -5,9 +5,9 @@
 
 /// The fp16 copies of rows and units that the tensor cores compare.
 ///
-/// Vectors are moved to the rows' mean and scaled by a power of two. Units are negated, and a last
-/// quad holds half the squared length of each side against constants on the other. So the product
-/// of a row and a unit is half their squared distance, with nothing left to add.
+/// Vectors are moved to an origin among them, and scaled by a power of two. Units are negated, and
+/// a last quad holds half the squared length of each side against constants on the other. So the
+/// product of a row and a unit is half their squared distance, with nothing left to add.
 namespace texelnet::cuda {
 
 constexpr int row_tile = 128, unit_tile = 256;
@@ -15,10 +15,17 @@ constexpr int row_tile = 128, unit_tile = 256;
 /// The origin and the scale.
 class Fp16Scaling {
  public:
-  /// Holds the rows, the units, and every mean of those, within a length of 2048; and
-  /// likewise all within `reach` of the origin.
-  Fp16Scaling(const Device& device, const std::vector<data::Column>& columns,
-              const Matrix<float>& units, double reach = 0);
+  /// For training. It holds the rows, the units, and every mean of those, within a length of 2048;
+  /// and likewise all within `reach` of the origin, which is the rows' mean.
+  Fp16Scaling(const Device& device, const std::vector<data::Column>& of_rows,
+              const std::vector<data::Column>& of_units, double reach);
+
+  /// For searching, with rows that are not known yet. It leaves room for those 16 times as far from
+  /// the units' mean as any unit; others are searched in fp32.
+  Fp16Scaling(const Device& device, const std::vector<data::Column>& of_units)
+      : Fp16Scaling(device, of_units, of_units, 0) {
+    scale_ /= 16;
+  }
 
   const float4* origin() const { return origin_.vectors().data; }
   float scale() const { return scale_; }
@@ -37,7 +44,8 @@ class Fp16Vectors {
  public:
   explicit Fp16Vectors(const Device& device) : device_(&device), tiles_(device), bounds_(device) {}
 
-  /// `bounds` then has an entry for each row. A row with missing cells has an infinite error.
+  /// `bounds` then has an entry for each row. The error of a row is infinite if it has missing
+  /// cells, or lies outside the scaling's range.
   void pack_rows(Vectors rows, const Fp16Scaling& scaling);
 
   /// `bounds` then has one entry: the greatest of all units. Within a tile, units are shuffled so

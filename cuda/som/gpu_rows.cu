@@ -1,4 +1,4 @@
-// A caller's rows on the GPU: their statistics, their preparation, and samples of them.
+// Rows on the GPU: their statistics, their preparation, and samples of them.
 
 #include "cuda/som/gpu_rows.h"
 #include "cuda/som/lane_groups.cuh"
@@ -7,17 +7,6 @@
 
 namespace texelnet::cuda {
 namespace {
-
-/// What a kernel needs of a view.
-struct Cells {
-  explicit Cells(MatrixView<const float> view)
-      : data(view.data()), rows(view.rows()), columns(view.columns()), stride(view.stride()) {}
-
-  __device__ const float* operator[](Index row) const { return data + row * stride; }
-
-  const float* data;
-  Index rows, columns, stride;
-};
 
 /// Rows that are padded with zeros to whole quads.
 struct Padded {
@@ -38,13 +27,13 @@ Padded fill(const Device& device, Index rows, Index columns, Value value) {
 }
 
 /// A null `order` keeps the rows as they are.
-Padded picked(const Device& device, Cells from, const Index* order, Index count) {
+Padded picked(const Device& device, MatrixCells from, const Index* order, Index count) {
   return fill(device, count, from.columns, [=] __device__(Index y, Index x) {
     return from[order != nullptr ? order[y] : y][x];
   });
 }
 
-Padded deskewed(const Device& device, Cells from, int width) {
+Padded deskewed(const Device& device, MatrixCells from, int width) {
   const Buffer<data::Deskewed> pictures(device, from.rows);
   for_each(device, from.rows, [=, to = pictures.data()] __device__(Index y) {
     to[y] = data::Deskewed(from[y], width, int(from.columns / width));
@@ -68,7 +57,7 @@ __global__ void unit_length_kernel(LaneGroup group, Index rows, Index stride, fl
   for (Index x = group.rank(); x < end; x += group.lanes) row[x] = float(row[x] * factor);
 }
 
-Padded scaled(const Device& device, Cells from, const data::Preparation& steps) {
+Padded scaled(const Device& device, MatrixCells from, const data::Preparation& steps) {
   const Buffer<float> offsets(device, steps.offsets), factors(device, steps.factors);
   Padded result = fill(device, from.rows, from.columns,
                        [from, root = steps.square_root, offset = offsets.data(),
@@ -85,7 +74,7 @@ Padded scaled(const Device& device, Cells from, const data::Preparation& steps) 
   return result;
 }
 
-Padded projected(const Device& device, Cells from, const data::Preparation& steps) {
+Padded projected(const Device& device, MatrixCells from, const data::Preparation& steps) {
   const Buffer<float> means(device, steps.mean);
   Buffer<float> axes(device);
   axes.upload(transposed(steps.axes.view()));
@@ -100,9 +89,117 @@ Padded projected(const Device& device, Cells from, const data::Preparation& step
               });
 }
 
+Buffer<double> centred(const Device& device, MatrixCells from, const std::vector<float>& mean) {
+  const Buffer<float> means(device, mean);
+  Buffer<double> cells(device, from.rows * from.columns);
+  for_each(device, cells.capacity(),
+           [from, mean = means.data(), to = cells.data()] __device__(Index i) {
+             const float cell = from[i / from.columns][i % from.columns];
+             to[i] = isnan(cell) ? 0 : double(cell) - mean[i % from.columns];
+           });
+  return cells;
+}
+
+/// `vectors` times a matrix with `columns` columns, whose cells lie `down` and `across` apart.
+/// A warp owns a cell of the product.
+Matrix<double> product(const Device& device, const Matrix<double>& vectors, const double* matrix,
+                       Index columns, Index down, Index across) {
+  Buffer<double> left(device), sums(device, vectors.rows() * columns);
+  left.upload(vectors.view());
+  for_each(device, sums.capacity() * warp_size,
+           [=, depth = vectors.columns(), from = left.data(),
+            to = sums.data()] __device__(Index thread) {
+             const Index cell = thread / warp_size;
+             double sum = 0;
+             for (Index k = thread % warp_size; k < depth; k += warp_size) {
+               sum += from[cell / columns * depth + k] * matrix[k * down + cell % columns * across];
+             }
+             for (int apart = 1; apart < warp_size; apart *= 2) {
+               sum += __shfl_xor_sync(all_lanes, sum, apart);
+             }
+             if (thread % warp_size == 0) to[cell] = sum;
+           });
+  Matrix<double> result(vectors.rows(), columns);
+  sums.download({0, 0, columns, vectors.rows()}, columns, result);
+  return result;
+}
+
+class CudaSample final : public data::CentredSample {
+ public:
+  CudaSample(const Device& device, Buffer<double> cells, Index rows, Index columns)
+      : device_(device), cells_(std::move(cells)), rows_(rows), columns_(columns) {}
+
+  Matrix<double> project(const Matrix<double>& axes) const override {
+    return product(device_, axes, cells_.data(), rows_, 1, columns_);
+  }
+  Matrix<double> combine(const Matrix<double>& weights) const override {
+    return product(device_, weights, cells_.data(), columns_, columns_, 1);
+  }
+
+ private:
+  const Device& device_;
+  Buffer<double> cells_;
+  Index rows_, columns_;
+};
+
+class CudaRowSet final : public data::GpuRows {
+ public:
+  CudaRowSet(const Device& device, MatrixView<const float> rows)
+      : GpuRows(rows.rows()), device_(device), rows_{Buffer<float>(device), rows} {
+    if (rows.columns() % 4 != 0 || rows.stride() != rows.columns() ||
+        reinterpret_cast<std::uintptr_t>(rows.data()) % sizeof(float4) != 0) {
+      rows_ = picked(device, cells(), nullptr, count());
+    }
+  }
+
+  CudaRowSet(const Device& device, Padded rows)
+      : GpuRows(rows.view.rows()), device_(device), rows_(std::move(rows)) {}
+
+  data::Rows own() const override { return rows_.view; }
+
+  Matrix<float> pick_own(std::span<const Index> numbers) const override {
+    return download_rows(device_, picked_rows(numbers).view);
+  }
+
+  std::unique_ptr<data::CentredSample> centred_sample(
+      std::span<const Index> numbers) const override {
+    return std::make_unique<CudaSample>(
+        device_, centred(device_, MatrixCells(picked_rows(numbers).view), data::means(columns())),
+        std::ssize(numbers), width());
+  }
+
+  void reorder(std::span<const Index> order) override { rows_ = picked_rows(order); }
+
+ private:
+  MatrixCells cells() const { return MatrixCells(rows_.view); }
+
+  Padded picked_rows(std::span<const Index> numbers) const {
+    const Buffer<Index> order(device_, std::vector(numbers.begin(), numbers.end()));
+    return picked(device_, cells(), order.data(), std::ssize(numbers));
+  }
+
+  std::vector<data::Column> describe_own() const override {
+    return describe_columns(device_, rows_.view);
+  }
+
+  void prepare_own(const data::Preparation& steps) override {
+    if (steps.deskew) rows_ = deskewed(device_, cells(), int(steps.picture_width));
+    if (steps.square_root || !steps.factors.empty() || steps.unit_length) {
+      rows_ = scaled(device_, cells(), steps);
+    }
+    if (!steps.axes.empty()) rows_ = projected(device_, cells(), steps);
+  }
+
+  const Device& device_;
+  Padded rows_;
+};
+
+}  // namespace
+
 /// A thread owns a column of every `parts`-th row, so that the loads coalesce. The parts are then
 /// merged, 32 at a time.
-std::vector<data::Column> described(const Device& device, Cells from) {
+std::vector<data::Column> describe_columns(const Device& device, MatrixView<const float> rows) {
+  const MatrixCells from(rows);
   const Index width = from.columns, parts = std::clamp<Index>((1 << 17) / width, 1, from.rows);
   const Buffer<data::Column> columns(device, parts * width);
   data::Column* all = columns.data();
@@ -121,49 +218,11 @@ std::vector<data::Column> described(const Device& device, Cells from) {
   return columns.download(width);
 }
 
-class CudaRowSet final : public data::GpuRows {
- public:
-  CudaRowSet(const Device& device, MatrixView<const float> rows)
-      : GpuRows(rows.rows()), device_(device), rows_{Buffer<float>(device), rows} {
-    if (rows.columns() % 4 != 0 || rows.stride() != rows.columns() ||
-        reinterpret_cast<std::uintptr_t>(rows.data()) % sizeof(float4) != 0) {
-      rows_ = picked(device, cells(), nullptr, count());
-    }
-  }
-
-  data::Rows own() const override { return rows_.view; }
-
-  Matrix<float> pick_own(std::span<const Index> numbers) const override {
-    Matrix<float> rows(std::ssize(numbers), width());
-    fetch(picked_rows(numbers).view, rows.view(), device_.stream());
-    return rows;
-  }
-
-  void reorder(std::span<const Index> order) override { rows_ = picked_rows(order); }
-
- private:
-  Cells cells() const { return Cells(rows_.view); }
-
-  Padded picked_rows(std::span<const Index> numbers) const {
-    const Buffer<Index> order(device_, std::vector(numbers.begin(), numbers.end()));
-    return picked(device_, cells(), order.data(), std::ssize(numbers));
-  }
-
-  std::vector<data::Column> describe_own() const override { return described(device_, cells()); }
-
-  void prepare_own(const data::Preparation& steps) override {
-    if (steps.deskew) rows_ = deskewed(device_, cells(), int(steps.picture_width));
-    if (steps.square_root || !steps.factors.empty() || steps.unit_length) {
-      rows_ = scaled(device_, cells(), steps);
-    }
-    if (!steps.axes.empty()) rows_ = projected(device_, cells(), steps);
-  }
-
-  const Device& device_;
-  Padded rows_;
-};
-
-}  // namespace
+std::unique_ptr<data::GpuRows> upload_gpu_rows(const Device& device, MatrixView<const float> rows) {
+  VectorBuffer copy(device, rows);
+  const MatrixView<const float> view = copy.on_device();
+  return std::make_unique<CudaRowSet>(device, Padded{std::move(copy).release(), view});
+}
 
 std::unique_ptr<data::GpuRows> make_gpu_rows(const Device& device, MatrixView<const float> rows) {
   return std::make_unique<CudaRowSet>(device, rows);

@@ -3,12 +3,12 @@
 namespace texelnet::cuda {
 
 RowChunks::RowChunks(const Device& device, const data::Rows& rows, const Fp16Scaling& scaling,
-                     const som::GpuLimits& limits)
+                     const som::GpuLimits& limits, Index free_bytes)
     : rows_(rows), scaling_(scaling) {
   const int quads = quads_of(rows.columns());
   const Index kept_bytes = Index{16} * quads + Index{32} * steps_of(quads) + 8;
   constexpr Index working_bytes = 320;  // a row's list, its results, and its place in the sort
-  const Index room = Device::free_bytes() / 8 * 7;
+  const Index room = free_bytes / 8 * 7;
   const Index chunk_bytes = std::min(room / 4, Index{1} << 31);
   chunk_rows_ = std::clamp<Index>(chunk_bytes / (kept_bytes + working_bytes), 1, limits.chunk_rows);
   const Index fitting = (room - chunk_rows_ * working_bytes) / (chunk_rows_ * kept_bytes);

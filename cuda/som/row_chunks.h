@@ -18,9 +18,9 @@ struct Chunk {
 /// last place, one after another.
 class RowChunks {
  public:
-  /// Call it once the units have their memory. The rows and the scaling must outlive it.
+  /// The rows and the scaling must outlive it.
   RowChunks(const Device& device, const data::Rows& rows, const Fp16Scaling& scaling,
-            const som::GpuLimits& limits);
+            const som::GpuLimits& limits, Index free_bytes);
 
   Index count() const { return divide_up(rows_.rows(), chunk_rows_); }
   Index resident() const { return std::ssize(places_); }

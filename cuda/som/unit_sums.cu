@@ -27,7 +27,9 @@ __global__ void __launch_bounds__(256) sum_kernel(SumJob job) {
   const float4 factor = job.factors[q];
   long long sum[4] = {};
   int count[4] = {};
-  int unit = job.winners[first];
+  // A row whose cells are all missing has no winner, and adds nothing to the first unit.
+  const auto winner = [&](int i) { return Missing ? max(job.winners[i], 0) : job.winners[i]; };
+  int unit = winner(first);
 
   const auto flush = [&](int quad, auto& cells) {
 #pragma unroll
@@ -54,7 +56,7 @@ __global__ void __launch_bounds__(256) sum_kernel(SumJob job) {
 #pragma unroll
     for (int k = 0; k < ahead; ++k) {
       cells[k] = __ldcs(job.rows[job.order[min(i + k, end - 1)]] + q);
-      winners[k] = job.winners[min(i + k, end - 1)];
+      winners[k] = winner(min(i + k, end - 1));
     }
 #pragma unroll
     for (int k = 0; k < ahead; ++k) {

@@ -16,32 +16,31 @@ struct Vectors {
   }
 };
 
+/// What a kernel needs of a view.
+struct MatrixCells {
+  explicit MatrixCells(MatrixView<const float> view)
+      : data(view.data()), rows(view.rows()), columns(view.columns()), stride(view.stride()) {}
+
+  TEXELNET_PORTABLE const float* operator[](Index row) const { return data + row * stride; }
+
+  const float* data;
+  Index rows, columns, stride;
+};
+
 constexpr int quads_of(Index columns) { return int(divide_up(columns, 4)); }
+
+/// Fetches rows that are padded in this way.
+Matrix<float> download_rows(const Device& device, MatrixView<const float> rows);
 
 /// Owns such vectors, or borrows those of a `data::GpuRows`.
 class VectorBuffer {
  public:
-  explicit VectorBuffer(const Device& device) : buffer_(device) {}
-  VectorBuffer(const Device& device, const data::Rows& rows) : buffer_(device) {
+  explicit VectorBuffer(const Device& device) : device_(&device), buffer_(device) {}
+  VectorBuffer(const Device& device, const data::Rows& rows) : VectorBuffer(device) {
     upload(rows, 0, rows.rows());
   }
 
-  void upload(const data::Rows& rows, Index first, Index count) {
-    count_ = count;
-    columns_ = rows.columns();
-    const bool dense = rows.sparse() == nullptr && count > 0;
-    if (dense && is_on_device(rows.dense().data())) {
-      data_ = const_cast<float*>(&rows.dense()(first, 0));  // Only units are written to.
-      return;
-    }
-    if (dense && columns_ == stride()) {
-      buffer_.upload(rows.dense().row_range(first, count));
-    } else {
-      buffer_.upload(rows.gather(
-          count, [&](Index i) { return first + i; }, stride()));
-    }
-    data_ = buffer_.data();
-  }
+  void upload(const data::Rows& rows, Index first, Index count);
 
   Vectors vectors() const {
     return {reinterpret_cast<float4*>(data_), int(count_), quads_of(columns_)};
@@ -50,17 +49,15 @@ class VectorBuffer {
   /// Without the padding. The pointer is the device's.
   MatrixView<const float> on_device() const { return {data_, count_, columns_, stride()}; }
 
-  Matrix<float> download() const {
-    Matrix<float> padded(count_, stride());
-    buffer_.download({0, 0, stride(), count_}, stride(), padded);
-    Matrix<float> values(count_, columns_);
-    copy(padded.view().block({0, 0, columns_, count_}), values.view());
-    return values;
-  }
+  Matrix<float> download() const { return download_rows(*device_, on_device()); }
+
+  /// Gives up what it has uploaded.
+  Buffer<float> release() && { return std::move(buffer_); }
 
  private:
   Index stride() const { return round_up(columns_, 4); }
 
+  const Device* device_;
   Buffer<float> buffer_;
   float* data_ = nullptr;
   Index count_ = 0, columns_ = 0;

@@ -123,27 +123,37 @@ __global__ void __launch_bounds__(256)
   }
 }
 
+/// A thread owns an open row. A row that `RowSet::require_usable` might refuse is always open.
 template <class Result>
-__global__ void close_kernel(OpenRows open, Result* results) {
+__global__ void close_kernel(OpenRows open, MatrixCells rows, Result* results, int* suspect) {
+  constexpr float far = 1e-2 * data::max_magnitude * data::max_magnitude;
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < *open.count;
        i += gridDim.x * blockDim.x) {
-    store({open.keys[i].x, open.keys[i].y}, results[open.rows[i]]);
+    const TopTwo found{open.keys[i].x, open.keys[i].y};
+    const int row = open.rows[i];
+    bool empty = squared_distance_of(found.first) == 0;
+    for (int x = 0; x < rows.columns && empty; ++x) empty = isnan(rows[row][x]);
+    store(empty ? TopTwo{make_key(0, -1)} : found, results[row]);
+    if (empty || !(squared_distance_of(found.first) < far)) *suspect = 1;
   }
 }
 
 }  // namespace
 
-WinnerSearch::WinnerSearch(const Device& device, const som::GpuLimits& limits)
+WinnerSearch::WinnerSearch(const Device& device, const som::GpuLimits& limits, Vectors units,
+                           const Fp16Vectors& fp16_units)
     : device_(device),
       hopper_(limits.hopper && prepare_hopper_shortlist(device)),
-      fp16_units_(device),
+      units_(units),
+      fp16_units_(fp16_units),
       words_(device),
       lengths_(device),
       open_rows_(device),
       open_count_(device, 1),
-      winners_(device),
-      open_keys_(device),
-      matches_(device) {}
+      suspect_(device, 1),
+      open_keys_(device) {
+  suspect_.clear();
+}
 
 void WinnerSearch::reserve(Index rows) {
   const Index padded = round_up(rows, 2 * row_tile);
@@ -151,20 +161,13 @@ void WinnerSearch::reserve(Index rows) {
   lengths_.reserve(padded);
   open_rows_.reserve(rows);
   open_keys_.reserve(rows);
-  winners_.reserve(rows);
-}
-
-void WinnerSearch::set_units(Vectors units, const Fp16Scaling& scaling) {
-  units_ = units;
-  fp16_units_.pack_units(units, scaling);
 }
 
 template <class Result>
-void WinnerSearch::run(const Chunk& chunk, const int* order, Buffer<Result>& results) {
+void WinnerSearch::run(const Chunk& chunk, Result* results, const int* order) {
   const Vectors rows = chunk.values.vectors();
   const int padded = round_up(rows.count, 2 * row_tile);
   reserve(rows.count);
-  results.reserve(rows.count);
   open_count_.clear();
 
   const LaneGroup group(rows.quads);
@@ -188,20 +191,14 @@ void WinnerSearch::run(const Chunk& chunk, const int* order, Buffer<Result>& res
   const unsigned wave = 2 * device_.multiprocessors();
   launch(device_, wide ? settle_kernel<4, Result> : settle_kernel<2, Result>,
          {unsigned(divide_up(rows.count, block_rows)), 256}, job, group, block_rows, order, rows,
-         units_, open, results.data());
+         units_, open, results);
   launch(device_, wide ? exhaust_kernel<8> : exhaust_kernel<64>, {wave, 256}, group, rows, units_,
          open);
-  launch(device_, close_kernel<Result>, {wave, 256}, open, results.data());
+  launch(device_, close_kernel<Result>, {wave, 256}, open, MatrixCells(chunk.values.on_device()),
+         results, suspect_.data());
 }
 
-const int* WinnerSearch::winners(const Chunk& rows, const int* order) {
-  run(rows, order, winners_);
-  return winners_.data();
-}
-
-const Buffer<som::Match>& WinnerSearch::matches(const Chunk& rows) {
-  run(rows, nullptr, matches_);
-  return matches_;
-}
+template void WinnerSearch::run(const Chunk&, int*, const int*);
+template void WinnerSearch::run(const Chunk&, som::Match*, const int*);
 
 }  // namespace texelnet::cuda

@@ -10,6 +10,7 @@
 #include "bench/matmul_bench.h"
 #include "bench/network_bench.h"
 #include "bench/som_bench.h"
+#include "bench/training_bench.h"
 #include "bench/widths_bench.h"
 #include "core/strings.h"
 #include "io/cloud/frames.h"
@@ -74,12 +75,21 @@ Report measure_book(const Request& request) {
                     request.options);
 }
 
-Report measure_mlp(const Request& request) {
+std::vector<std::vector<Index>> network_shapes(const Request& request, const char* third) {
+  std::vector<std::string> texts = request.shapes;
+  if (texts.empty()) texts = {"16-64-64-3", "64-128-128-10", third};
   std::vector<std::vector<Index>> shapes;
-  shapes.reserve(request.shapes.size());
-  for (const std::string& text : request.shapes) shapes.push_back(parse_shape(text, 2));
-  if (shapes.empty()) shapes = {{16, 64, 64, 3}, {64, 128, 128, 10}, {784, 256, 10}};
-  return bench_mlp(shapes, request.rows, request.options);
+  shapes.reserve(texts.size());
+  for (const std::string& text : texts) shapes.push_back(parse_shape(text, 2));
+  return shapes;
+}
+
+Report measure_mlp(const Request& request) {
+  return bench_mlp(network_shapes(request, "784-256-10"), request.rows, request.options);
+}
+
+Report measure_training(const Request& request) {
+  return bench_training(network_shapes(request, "96-64-64-1"), request.batches, request.options);
 }
 
 Report measure_matmul(const Request& request) {
@@ -186,10 +196,22 @@ void declare_book(SettingList& list, Request& request) {
   declare_only(list, request);
 }
 
-void declare_mlp(SettingList& list, Request& request) {
+void declare_shapes(SettingList& list, Request& request) {
   list.option("--shape", request.shapes,
               "The networks to time, such as 16-64-64-3 (three common ones)")
       .comma_separated();
+}
+
+void declare_training(SettingList& list, Request& request) {
+  declare_shapes(list, request);
+  list.option("--batch-size", request.batches, "The sizes of batch to try")
+      .comma_separated()
+      .between(1, 1 << 20);
+  declare_seed_and_only(list, request);
+}
+
+void declare_mlp(SettingList& list, Request& request) {
+  declare_shapes(list, request);
   list.option("--rows", request.rows, "The number of rows in the table").between(1, 1e8);
   declare_seed_and_only(list, request);
 }
@@ -282,6 +304,7 @@ std::span<const Benchmark> benchmarks() {
       {"extract", "Time one page on every back end", declare_extract, measure_extract},
       {"book", "Time many pages, from files to files", declare_book, measure_book},
       {"mlp", "Time a table on every back end", declare_mlp, measure_mlp},
+      {"train", "Time the steps of training a network", declare_training, measure_training},
       {"network", "Time your own network on every back end", declare_network, measure_network},
       {"gng", "Time neural gas: one graph, many streams, tracking and batch mode", declare_gas,
        measure_gas},

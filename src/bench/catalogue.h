@@ -14,7 +14,7 @@ struct Request {
   std::string page, model = "paper";
   std::string data, size = "50x50", mnist, fashion, shape, frames;
   std::vector<std::string> shapes;
-  std::vector<Index> widths;
+  std::vector<Index> widths, batches{1024, 16'384, 262'144};
   Index rows = 1'000'000, epochs = 10, pages = 500;
   jobs::ModelSettings network;
   GasSizes gas;

@@ -3,6 +3,7 @@
 #include "bench/gng_bench.h"
 #include "bench/graph_check.h"
 #include "bench/random_rows.h"
+#include "bench/training_bench.h"
 #include "io/model/model_file.h"
 #include "mlp/reference.h"
 #include "mlp/tiling.h"
@@ -42,28 +43,6 @@ double graph_error(mlp::Backend& backend, const mlp::GraphModel& model, const Gr
   return check.error(*engine, output);
 }
 
-/// After one step, Adam's mean holds the gradient, which is compared with differences of the loss.
-double gradient_error(mlp::Backend& backend) {
-  const Matrix<float> rows = random_rows(64, 8, 4);
-  const Matrix<float> targets = random_rows(64, 3, 5);
-  const mlp::TrainingTask task{two_layers(8, 16), {rows, targets}};
-  const auto trainer = backend.make_trainer(task);
-  trainer->step(1);
-  const std::vector<float> means = trainer->state().mean_gradient;
-  double error = 0;
-  for (std::size_t i = 0; i < means.size(); ++i) {
-    constexpr float step = 1.0F / 256;
-    const auto loss = [&](float change) {
-      std::vector<float> parameters = task.network.parameters();
-      parameters[i] += change;
-      return mlp::reference::loss(task.network.with_parameters(parameters), rows, targets);
-    };
-    const double gap = means[i] / (1 - mlp::Step::beta1) - (loss(step) - loss(-step)) / (2 * step);
-    error = std::isnan(gap) ? INFINITY : std::max(error, std::abs(gap));
-  }
-  return error;
-}
-
 double map_error(som::Backend& backend) {
   const Matrix<float> rows = random_rows(600, 40, 6);
   const som::MapTask task{
@@ -98,8 +77,11 @@ std::vector<DeviceCheck> check_backend(const std::string& name) {
     check("the model paper", tolerance, [&] { return paper_error(*open()); });
     check("the model ink", GraphCheck::tolerance(precision),
           [&] { return graph_error(*open(), ink, ink_check); });
-    if (!backends::capabilities(name).trains || precision != mlp::Precision::fp32) continue;
-    check("training a network", 1e-4, [&] { return gradient_error(*open()); });
+    if (!backends::capabilities(name).trains) continue;
+    check("training a network", gradient_tolerance(precision), [&] {
+      return gradient_error(*open(), {8, 16, 3}, 64);
+    });
+    if (precision != mlp::Precision::fp32) continue;
     check("a map", 2e-5, [&] { return map_error(*backends::open_som(name)); });
     check("neural gas", 1e-5,
           [&] { return reference_error(*backends::open_gng(name), gng::Search::indexed); });

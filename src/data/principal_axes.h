@@ -13,4 +13,7 @@ struct PrincipalAxes {
 /// mean. Axes past the rank of the data have no deviation.
 PrincipalAxes principal_axes(const RowSet& rows, Index count, Index sample);
 
+std::unique_ptr<CentredSample> centre_on_host(const Matrix<float>& rows,
+                                              const std::vector<float>& mean);
+
 }  // namespace texelnet::data

@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "data/preparation.h"
+#include "data/principal_axes.h"
 
 namespace texelnet::data {
 
@@ -36,6 +37,10 @@ Matrix<float> RowSet::pick(std::span<const Index> numbers) const {
   Matrix<float> picked(sums.rows(), sums.columns());
   std::ranges::copy(sums.values(), picked.values().begin());
   return picked;
+}
+
+std::unique_ptr<CentredSample> RowSet::centred_sample(std::span<const Index> numbers) const {
+  return centre_on_host(pick(numbers), means(columns()));
 }
 
 void RowSet::require_usable(bool complete) const {

@@ -1,11 +1,25 @@
 #pragma once
 
+#include <memory>
+
 #include "core/ranks.h"
 #include "data/columns.h"
 
 namespace texelnet::data {
 
 struct Preparation;
+
+/// Some rows less their mean, with zero for a missing cell. Each vector is a row of its matrix.
+class CentredSample {
+ public:
+  virtual ~CentredSample() = default;
+
+  /// For each axis, its product with each of the rows.
+  virtual Matrix<double> project(const Matrix<double>& axes) const = 0;
+
+  /// For each vector of weights, the weighted sum of the rows.
+  virtual Matrix<double> combine(const Matrix<double>& weights) const = 0;
+};
 
 /// All the rows of a job, wherever they lie: on this host or on a GPU, whole or shared out among
 /// ranks. It never writes to rows that it has borrowed.
@@ -27,6 +41,9 @@ class RowSet {
 
   const std::vector<Column>& columns() const;
   Matrix<float> pick(std::span<const Index> numbers) const;
+
+  /// It lies where the rows do, and must not outlive them.
+  virtual std::unique_ptr<CentredSample> centred_sample(std::span<const Index> numbers) const;
 
   /// Throws for a cell past `max_magnitude`, and if every cell is missing, or with `complete` any.
   void require_usable(bool complete) const;

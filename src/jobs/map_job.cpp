@@ -169,7 +169,24 @@ std::vector<som::Match> MapJob::finish(som::Backend& backend, Matrix<float> unit
   return matches;
 }
 
-void count_labels(som::Map& map, std::span<const som::Match> matches,
+som::Placement MapJob::train(som::Backend& backend, const Progress& progress) {
+  std::unique_ptr<som::Trainer> trainer = backend.make_trainer(task);
+  trainer->step_to_end(progress);
+  std::optional<som::Placement> placement;
+  if (earlier_hits_.empty()) placement = trainer->place_rows();
+  Matrix<float> units = trainer->units();
+  trainer.reset();
+  if (placement) {
+    map.units = std::move(units);
+    map.hits = placement->hits;
+    return std::move(*placement);
+  }
+  const std::vector<som::Match> matches = finish(backend, std::move(units));
+  return {som::winners_of(matches), som::count_hits(map.grid, matches),
+          som::quality(map.grid, matches)};
+}
+
+void count_labels(som::Map& map, std::span<const std::int32_t> winners,
                   std::span<const std::string> labels) {
   if (labels.empty()) return;
   map.label_counts.resize(map.grid.units());
@@ -181,9 +198,9 @@ void count_labels(som::Map& map, std::span<const som::Match> matches,
   const std::size_t known = all.size();
   all.insert(all.end(), labels.begin(), labels.end());
   const io::Classes classes(all);
-  for (std::size_t row = 0; row < matches.size(); ++row) {
-    if (const Index which = classes.of_rows[known + row]; which >= 0 && matches[row].unit >= 0)
-      ++map.label_counts[matches[row].unit][classes.names[which]];
+  for (std::size_t row = 0; row < winners.size(); ++row) {
+    if (const Index which = classes.of_rows[known + row]; which >= 0 && winners[row] >= 0)
+      ++map.label_counts[winners[row]][classes.names[which]];
   }
   // Of equally common labels, a unit takes the first in the classes' order.
   std::map<std::string, Index> order;

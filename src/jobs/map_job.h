@@ -32,6 +32,9 @@ struct MapJob {
   /// Gives the map its units, and adds to its hits. The first rank gets the matches of all rows.
   std::vector<som::Match> finish(som::Backend& backend, Matrix<float> units);
 
+  /// Trains, and finishes.
+  som::Placement train(som::Backend& backend, const Progress& progress);
+
   som::Map map;
   som::MapTask task;
 
@@ -44,7 +47,7 @@ struct MapJob {
 };
 
 /// Adds the labels of some rows to their units' counts, and gives each unit its commonest.
-void count_labels(som::Map& map, std::span<const som::Match> matches,
+void count_labels(som::Map& map, std::span<const std::int32_t> winners,
                   std::span<const std::string> labels);
 
 /// Declares --linkage.

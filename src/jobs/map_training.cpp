@@ -76,7 +76,7 @@ LoadedMap::LoadedMap(const MapInput& input, Reporter& reporter)
 std::vector<som::Match> LoadedMap::finish(som::Backend& backend, Matrix<float> units) {
   std::vector<som::Match> matches = job.finish(backend, std::move(units));
   job.map.label_counts.clear();
-  count_labels(job.map, matches, samples.labels);
+  count_labels(job.map, som::winners_of(matches), samples.labels);
   return matches;
 }
 

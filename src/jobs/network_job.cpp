@@ -31,6 +31,8 @@ void NetworkSettings::declare(SettingList& list) {
   list.option("--seed", options.seed,
               "The seed of the first weights, the split and the order of examples");
   backends::declare_cuda_or_cpu(list, backend);
+  list.choice("--precision", precision, {"fp32", "fp16"},
+              "The precision of the products; fp16 uses the tensor cores of cuda");
 }
 
 mlp::Network NetworkSettings::first_network(Index inputs, Index outputs, std::vector<Index> sizes,

@@ -13,6 +13,7 @@ struct NetworkSettings {
   mlp::TrainingOptions options{.epochs = 0, .batch_size = 0, .learning_rate = 0};
   double validation = 0.1;
   std::string backend = "auto";
+  mlp::Precision precision = mlp::Precision::fp32;
 
   void declare(SettingList& list);
 

@@ -73,7 +73,8 @@ mlp::TrainingHooks saving_hooks(const mlp::TrainingTask& task, bool validates,
       since_saved = {};
     }
   };
-  return {reporter.progress("training"), after_epoch};
+  return {reporter.progress("training"), after_epoch,
+          [&reporter](std::string_view text) { reporter.note(text); }};
 }
 
 }  // namespace
@@ -110,7 +111,8 @@ NetworkResult train_network(const NetworkTraining& training, Reporter& reporter)
   note_if_named_as_table(training.output, "mlp run", reporter);
   const mlp::TrainingTask task = task_of(training, problem);
   const mlp::Examples validation = problem.data.validation();
-  const auto backend = backends::open({training.settings.backend}, backends::Job::training(task));
+  const auto backend = backends::open({training.settings.backend, training.settings.precision},
+                                      backends::Job::training(task));
 
   std::optional<mlp::Checkpoint> resumed;
   if (resumes) resumed = io::read_checkpoint(checkpoint, task);

@@ -41,6 +41,12 @@ class RowEngine : public Engine {
   virtual void run() = 0;
 
   virtual void download(MatrixView<float> outputs) = 0;
+
+  /// Runs and downloads. Outputs in the device's memory are written in place.
+  virtual void run_into(MatrixView<float> outputs) {
+    run();
+    download(outputs);
+  }
 };
 
 /// Where the results for a page go. All but `mask` may be empty.

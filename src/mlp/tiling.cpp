@@ -41,8 +41,7 @@ void run_rows(RowEngine& engine, MatrixView<const float> rows, MatrixView<float>
   for (Index first = 0; first < rows.rows(); first += engine.max_rows()) {
     const Index count = std::min(engine.max_rows(), rows.rows() - first);
     engine.upload(rows.row_range(first, count));
-    engine.run();
-    engine.download(outputs.row_range(first, count));
+    engine.run_into(outputs.row_range(first, count));
     if (progress) progress(first + count, rows.rows());
   }
 }

@@ -73,6 +73,9 @@ class Trainer {
  public:
   virtual ~Trainer() = default;
 
+  /// Of the products. It is fp32 for a network that does not suit its back end's fp16.
+  virtual Precision precision() const { return Precision::fp32; }
+
   /// Learns from the next `count` batches.
   virtual void step(Index count) = 0;
 

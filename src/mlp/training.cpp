@@ -68,6 +68,8 @@ Checkpoint train(Backend& backend, const TrainingTask& task, const Examples& val
   if (task.examples.size() == 0) throw Error("there are no examples to train on");
   check_shapes(task.network, task.examples);
   const std::unique_ptr<Trainer> trainer = backend.make_trainer(task);
+  if (trainer->precision() != backend.precision() && hooks.note)
+    hooks.note("this network does not fit the fp16 kernel, so it is trained in fp32");
   if (resumed) trainer->restore(resumed->state);
   Checkpoint run = std::move(resumed).value_or(Checkpoint{});
 
@@ -82,7 +84,8 @@ Checkpoint train(Backend& backend, const TrainingTask& task, const Examples& val
     }
     run.state = trainer->state();
     if (!std::ranges::all_of(run.state.parameters, [](float x) { return std::isfinite(x); })) {
-      throw Error(fmt::format("training diverged in epoch {}; lower the learning rate", epoch + 1));
+      throw Error(fmt::format("training diverged in epoch {}; lower the learning rate{}", epoch + 1,
+                              trainer->precision() == Precision::fp16 ? ", or train in fp32" : ""));
     }
 
     Evaluation evaluation;

@@ -26,6 +26,7 @@ struct Checkpoint {
 struct TrainingHooks {
   Progress progress;  ///< in steps
   std::function<void(const Checkpoint&, const Evaluation& validation)> after_epoch;
+  std::function<void(std::string_view)> note;
 };
 
 /// Trains until the task's last epoch, from the start or from `resumed`. With no validation

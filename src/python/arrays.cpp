@@ -31,15 +31,23 @@ Table::Table(nb::handle array) {
                list_of<std::int32_t>(array.attr("indices")), list_of<float>(array.attr("data"))};
     return;
   }
-  if (const int gpu = gpu_of(array); gpu >= 0)
+  if (const int gpu = gpu_of(array); gpu >= 0) {
     backend_ = without_gil([&] { return backends::open_som("cuda", {}, {}, gpu); });
+    lies_on_gpu_ = true;
+  }
   dense_ = borrow<const float>(array, backend_ ? backend_->stream() : nullptr);
 }
 
+void Table::move_to_device(const std::string& name,
+                           const std::function<backends::Job(const data::Rows&)>& job) {
+  if (lies_on_gpu_ || !dense_.is_valid()) return;
+  rows_ = backend(name, job(view_of(dense_))).upload(view_of(dense_));
+}
+
 data::RowSet& Table::rows(bool complete) {
-  if (backend_) {
+  if (lies_on_gpu_) {
     rows_ = backend_->borrow(view_of(dense_));
-  } else {
+  } else if (!rows_) {
     rows_ =
         std::make_unique<data::HostRows>(dense_.is_valid() ? data::Rows(view_of(dense_)) : sparse_);
   }
@@ -55,6 +63,9 @@ som::Backend& Table::backend(const std::string& name, const backends::Job& job) 
 std::vector<som::Match> Table::search(const data::Preparation& preparation,
                                       const Matrix<float>& units, bool complete,
                                       const std::string& backend_name, const Progress& progress) {
+  move_to_device(backend_name, [&](const data::Rows& given) {
+    return backends::Job::search(given, units.rows());
+  });
   data::RowSet& set = rows(complete);
   if (set.width() != preparation.columns) throw Error("the rows do not fit the model");
   set.apply(preparation);

@@ -71,6 +71,10 @@ class Table {
   /// It throws for cells that cannot be used; see `RowSet::require_usable`.
   data::RowSet& rows(bool complete);
 
+  /// Call it before `rows`. If the back end for this job has a GPU with room, the rows go there.
+  void move_to_device(const std::string& name,
+                      const std::function<backends::Job(const data::Rows&)>& job);
+
   /// Null unless the rows lie on a GPU.
   data::GpuRows* on_gpu() const { return dynamic_cast<data::GpuRows*>(rows_.get()); }
 
@@ -86,6 +90,7 @@ class Table {
   backends::CudaContextGuard visit_;
   Array<const float> dense_;
   data::SparseMatrix sparse_;
+  bool lies_on_gpu_ = false;
   std::unique_ptr<som::Backend> backend_;
   std::unique_ptr<data::RowSet> rows_;
 };

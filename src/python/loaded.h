@@ -20,8 +20,7 @@ class Loaded {
       if (!engine_ || request.name != request_.name || request.precision != request_.precision ||
           request.gpu != request_.gpu || (request.name == "auto" && backend_->name() == "cpu")) {
         engine_.reset();
-        backend_ = backends::open(request, job,
-                                  [&](mlp::Backend& opened) { engine_ = opened.load(model); });
+        load(model, request, job);
         request_ = request;
       }
       backends::CudaContextGuard::enter(*backend_, request.gpu);
@@ -31,9 +30,21 @@ class Loaded {
   }
 
  private:
+  template <class Model>
+  void load(const Model& model, const backends::Request& request, const backends::Job& job) {
+    if constexpr (std::is_same_v<Engine, som::LoadedUnits>) {
+      auto backend = backends::open_som(request.name, job, {}, request.gpu);
+      engine_ = backend->load_units(model);
+      backend_ = std::move(backend);
+    } else {
+      backend_ =
+          backends::open(request, job, [&](mlp::Backend& opened) { engine_ = opened.load(model); });
+    }
+  }
+
   std::mutex mutex_;
   backends::Request request_;
-  std::unique_ptr<mlp::Backend> backend_;
+  std::unique_ptr<Processor> backend_;
   std::unique_ptr<Engine> engine_;
 };
 

@@ -33,8 +33,8 @@ nb::tuple train(const nb::dict& values, nb::handle array, const HostArray<float>
   // A few rows would pick an epoch by luck.
   if (parameters.given("validation").is_none() && targets.shape(0) < 500) settings.validation = 0;
   const int gpu = gpu_of(array);
-  const backends::Request request{.name = gpu < 0 ? settings.backend : "cuda",
-                                  .gpu = std::max(gpu, 0)};
+  backends::Request request{.name = gpu < 0 ? settings.backend : "cuda", .gpu = std::max(gpu, 0)};
+  if (backends::capabilities(request.name).fp16) request.precision = settings.precision;
   Table table(array);
   std::string backend_name;
   Index best_epoch = 0;

@@ -9,13 +9,6 @@
 
 namespace texelnet::som {
 
-/// The two units nearest to a row; of equally near ones, the first. A row whose cells are all
-/// missing has neither, and with one unit there is no second.
-struct Match {
-  std::int32_t unit = -1, second = -1;
-  float distance = 0;  ///< to `unit`, over the cells that are there
-};
-
 /// The rows of every class, on a device. They must outlive this, and this its trainers.
 class LoadedClasses {
  public:
@@ -28,6 +21,17 @@ class LoadedClasses {
   /// A step is an epoch.
   virtual std::unique_ptr<Trainer> make_trainer(const ByClass& start, const PaperRule& rule) = 0;
   virtual std::unique_ptr<Trainer> make_trainer(const ByClass& start, const Glvq& rule) = 0;
+};
+
+/// Units that stay on a GPU, for rows that lie there too. It must not outlive its back end.
+class LoadedUnits {
+ public:
+  virtual ~LoadedUnits() = default;
+
+  /// Prepares the rows, writes the `Match::unit` of each to the GPU's memory, and waits. It throws
+  /// where `RowSet::require_usable` would.
+  virtual void find_winners(MatrixView<const float> rows, const data::Preparation& preparation,
+                            std::int32_t* winners) = 0;
 };
 
 /// Tests shrink these, to force the paths of other GPUs and of larger data.
@@ -52,6 +56,15 @@ class Backend : public Processor {
   /// `rows` lie in the memory of this back end's GPU, and must outlive the set.
   virtual std::unique_ptr<data::GpuRows> borrow(MatrixView<const float> /*rows*/) {
     throw UsageError("only cuda reads rows on a GPU");
+  }
+
+  virtual std::unique_ptr<LoadedUnits> load_units(const Matrix<float>& /*units*/) {
+    throw UsageError("only cuda reads rows on a GPU");
+  }
+
+  /// A copy of the host's rows on this back end's GPU. Null if it has none, or too little room.
+  virtual std::unique_ptr<data::GpuRows> upload(MatrixView<const float> /*rows*/) {
+    return nullptr;
   }
 
   /// The task's rows must outlive the trainer.

@@ -36,7 +36,7 @@ struct Grid {
   }
 
   /// Within 1.5: the eight units around a square, or the six around a hexagon.
-  bool adjacent(int a, int b) const { return squared_distance(a, b) <= 2.25F; }
+  TEXELNET_PORTABLE bool adjacent(int a, int b) const { return squared_distance(a, b) <= 2.25F; }
 
   /// The adjacent units, each once, without `unit` itself.
   std::vector<int> neighbours(int unit) const;

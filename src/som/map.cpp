@@ -19,34 +19,6 @@ std::vector<int> Grid::neighbours(int unit) const {
   return found;
 }
 
-void QualitySums::add(const Grid& grid, std::span<const Match> matches) {
-  for (const Match& match : matches) {
-    if (match.unit < 0) continue;
-    ++count_;
-    sums_.quantization_error += match.distance;
-    if (match.second >= 0 && !grid.adjacent(match.unit, match.second)) ++sums_.topographic_error;
-  }
-}
-
-Quality QualitySums::means() const {
-  if (count_ == 0) return {};
-  return {sums_.quantization_error / count_, sums_.topographic_error / count_};
-}
-
-Quality quality(const Grid& grid, std::span<const Match> matches) {
-  QualitySums sums;
-  sums.add(grid, matches);
-  return sums.means();
-}
-
-std::vector<Index> count_hits(const Grid& grid, std::span<const Match> matches) {
-  std::vector<Index> hits(grid.units());
-  for (const Match& match : matches) {
-    if (match.unit >= 0) ++hits[match.unit];
-  }
-  return hits;
-}
-
 void blend_units(Map& map, const Matrix<float>& means, std::span<const double> new_hits,
                  Neighbourhood::At weights) {
   const Grid& grid = map.grid;

@@ -29,27 +29,6 @@ struct Map {
   bool operator==(const Map&) const = default;
 };
 
-/// Over the rows that have a unit.
-struct Quality {
-  double quantization_error = 0;  ///< the mean distance to the nearest unit
-  double topographic_error = 0;   ///< the share whose two nearest units are not adjacent
-};
-
-Quality quality(const Grid& grid, std::span<const Match> matches);
-
-/// The same for rows that come a piece at a time.
-class QualitySums {
- public:
-  void add(const Grid& grid, std::span<const Match> matches);
-  Quality means() const;
-
- private:
-  Quality sums_;
-  double count_ = 0;
-};
-
-std::vector<Index> count_hits(const Grid& grid, std::span<const Match> matches);
-
 /// The mean distance from each unit to those adjacent to it, in the p-norm of `power`.
 std::vector<float> u_matrix(const Grid& grid, const Matrix<float>& units, float power = euclidean);
 

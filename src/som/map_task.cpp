@@ -29,6 +29,7 @@ Matrix<float> pca_start(const data::RowSet& rows, const Grid& grid) {
   const data::PrincipalAxes found = data::principal_axes(rows, 2, 2000);
   const auto place = [](int at, int size) { return float(2 * at + 1 - size) * 2 / float(size); };
   Matrix<float> units(grid.units(), rows.width());
+#pragma omp parallel for if (units.size() > 100'000)
   for (int unit = 0; unit < grid.units(); ++unit) {
     float major = place(unit % grid.width, grid.width);
     float minor = place(unit / grid.width, grid.height);
@@ -45,6 +46,7 @@ Matrix<float> rows_start(const data::RowSet& rows, Index units, std::uint64_t se
   std::vector<Index> numbers(units);
   for (Index i = 0; i < units; ++i) numbers[i] = shuffled(i % rows.count(), rows.count(), seed);
   Matrix<float> picked = rows.pick(numbers);
+  if (!data::any_missing(rows.columns(), rows.count())) return picked;
   for (Index i = 0; i < picked.size(); ++i) {
     if (std::isnan(picked.values()[i]))
       picked.values()[i] = float(rows.columns()[i % rows.width()].mean);

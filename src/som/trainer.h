@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include "core/progress.h"
 #include "core/target.h"
+#include "som/placement.h"
 
 namespace texelnet::som {
 
@@ -25,15 +28,22 @@ class Trainer {
   void resume_after(Index steps) { done_ = steps; }
 
   /// Takes all steps that are left, with a report every tenth of a second or so.
-  Matrix<float> finish(const Progress& progress = {}) {
+  void step_to_end(const Progress& progress) {
     for (Index piece = progress ? 1 : steps_; done_ < steps_;) {
       const Stopwatch watch;
       step(piece);
       if (watch.seconds() < 0.05) piece = std::min(2 * piece, divide_up(steps_, 100));
       if (progress) progress(done_, steps_);
     }
+  }
+
+  Matrix<float> finish(const Progress& progress = {}) {
+    step_to_end(progress);
     return units();
   }
+
+  /// Places its own rows on the map as it is now, if it can do so faster than a new search.
+  virtual std::optional<Placement> place_rows() { return std::nullopt; }
 
   /// One a row.
   virtual Matrix<float> units() = 0;

@@ -68,6 +68,78 @@ TEST_CASE_TEMPLATE("gradients match finite differences", P, TRAINING_PATHS) {
   }
 }
 
+TEST_CASE_TEMPLATE("fp16 gradients match finite differences", P, test::CudaFp16) {
+  struct Case {
+    std::vector<Index> shape;
+    std::string activations;
+    Index distinct, repeats;
+  };
+  const auto backend = P::open();
+  // The larger batches give a block 32, 64 and 128 rows, and then several turns.
+  for (const Case& one :
+       {Case{{35, 34, 7, 3}, "sigmoid,tanh,softmax", 150, 1}, Case{{3, 2}, "sigmoid", 5, 1},
+        Case{{16, 64, 64, 3}, "relu,relu,identity", 101, 30},
+        Case{{50, 48, 17, 37}, "identity,sigmoid,softmax", 37, 150},
+        Case{{200, 130, 1}, "tanh,tanh", 29, 400},
+        Case{{5, 20, 20, 20, 2}, "tanh,sigmoid,tanh,identity", 53, 2000}}) {
+    const Matrix<float> inputs = test::make_rows(one.distinct, one.shape.front());
+    const Matrix<float> targets = soft_targets(one.distinct, one.shape.back());
+    const auto repeated = [&](const data::Rows& rows) {
+      return rows.gather(one.distinct * one.repeats, [&](Index i) { return i % one.distinct; });
+    };
+    const Matrix<float> all_inputs = repeated(inputs);
+    const Matrix<float> all_targets = repeated(targets);
+    const TrainingTask task{test::make_network(one.shape, one.activations),
+                            {all_inputs, all_targets},
+                            {.batch_size = all_inputs.rows()}};
+    const auto trainer = backend->make_trainer(task);
+    REQUIRE(trainer->precision() == Precision::fp16);
+    trainer->step(1);
+    const std::vector<float> means = trainer->state().mean_gradient;
+    double errors = 0;
+    double squares = 0;
+    for (Index i = std::ssize(means) - 1; i >= 0; i -= std::ssize(means) / 300 + 1) {
+      const double wanted = numerical_gradient(task.network, {inputs, targets}, i);
+      errors += std::pow(means[i] / (1 - Step::beta1) - wanted, 2);
+      squares += wanted * wanted;
+    }
+    INFO(one.activations);
+    // Rounding can move a ReLU's sum across zero, which changes that example's share outright.
+    CHECK_LT(std::sqrt(errors / squares), one.activations.starts_with("relu") ? 2e-2 : 3e-3);
+  }
+}
+
+TEST_CASE_TEMPLATE("fp16 training follows the CPU's steps, however they are grouped", P,
+                   test::CudaFp16) {
+  const Dataset data = circle();
+  const TrainingTask task = circle_task(data);
+  const auto backend = P::open();
+  const auto cpu = make_cpu_backend();
+  const auto at_once = backend->make_trainer(task);
+  const auto singly = backend->make_trainer(task);
+  const auto cpus = cpu->make_trainer(task);
+  at_once->step(70);
+  cpus->step(70);
+  for (int i = 0; i < 70; ++i) singly->step(1);
+  const TrainerState ours = at_once->state();
+  CHECK((ours == singly->state()));
+  const std::vector<float> wanted = cpus->state().parameters;
+  for (std::size_t i = 0; i < wanted.size(); ++i)
+    CHECK_LT(std::abs(ours.parameters[i] - wanted[i]), 0.02);
+}
+
+TEST_CASE_TEMPLATE("a network that does not suit fp16 is trained in fp32, with a note", P,
+                   test::CudaFp16) {
+  const Dataset data = circle();
+  const TrainingTask task{
+      test::make_network({2, 4, 2}, "softmax,softmax"), data.training(), {.epochs = 1}};
+  std::string said;
+  const Checkpoint run =
+      train(*P::open(), task, {}, {}, {.note = [&](std::string_view text) { said = text; }});
+  CHECK((run == train(*test::CudaFp32::open(), task, {})));
+  test::check_mentions(said, "fp32");
+}
+
 TEST_CASE_TEMPLATE("Adam's first step moves each weight by the learning rate", P, TRAINING_PATHS) {
   const Dataset data = circle();
   TrainingTask task = circle_task(data);
@@ -100,7 +172,7 @@ TEST_CASE_TEMPLATE("a circle is learned, and the best epoch is kept", P, TRAININ
                                                             data.validation().targets)));
 }
 
-TEST_CASE_TEMPLATE("a resumed run equals an unbroken one", P, TRAINING_PATHS) {
+TEST_CASE_TEMPLATE("a resumed run equals an unbroken one", P, test::CudaFp16, TRAINING_PATHS) {
   const auto backend = P::open();
   const Dataset data = circle();
   const TrainingTask task = circle_task(data);

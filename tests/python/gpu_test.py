@@ -64,6 +64,32 @@ def test_a_map_is_the_same(columns, options, send):
     assert np.array_equal(fetch(wanted.transform(send(rows))), wanted.transform(rows))
 
 
+def test_predictions_of_a_map_stay_on_the_gpu(send):
+    rows = ROWS.copy()
+    rows[3], rows[5] = np.nan, 1e6
+    som = SOM(6, n_clusters=3, backend="cuda").fit(ROWS)
+    resident = send(rows)
+    som.predict(resident)
+    found, size = downloaded(lambda: som.predict(send(ROWS)))
+    assert size <= 4
+    assert np.array_equal(fetch(found), som.labels_)
+    on_cpu = som.set_params(backend="cpu").predict(rows)
+    assert np.array_equal(fetch(som.set_params(backend="auto").predict(resident)), on_cpu)
+    assert on_cpu[3] == -1
+    rows[7, 2] = np.inf
+    with pytest.raises(ValueError, match="column 2, from 0, holds infinity"):
+        som.predict(send(rows))
+    with pytest.raises(ValueError, match="every cell is missing"):
+        som.predict(send(rows[3:4]))
+
+
+def test_a_network_trains_in_fp16(send):
+    first, second = (MLP(epochs=3, precision="fp16").fit(send(ROWS), LABELS) for _ in range(2))
+    assert first.score(send(ROWS), LABELS) == 1
+    assert np.array_equal(first.coefs_[0], second.coefs_[0])
+    assert not np.array_equal(first.coefs_[0], MLP(epochs=3).fit(send(ROWS), LABELS).coefs_[0])
+
+
 def test_rows_are_read_where_they_are():
     """The GPU is filled until there is no room for a copy."""
     torch.cuda.empty_cache()

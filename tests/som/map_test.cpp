@@ -71,9 +71,9 @@ TEST_CASE("fewer rows than columns have as many axes as their rank") {
 TEST_CASE("units take their commonest label, and fall into connected clusters") {
   const std::array<Match, 5> matches{{{0}, {0}, {0}, {2}, {}}};
   Map map{.grid = {3, 1}};
-  jobs::count_labels(map, matches, std::vector<std::string>{"a", "b", "B", "", "a"});
+  jobs::count_labels(map, winners_of(matches), std::vector<std::string>{"a", "b", "B", "", "a"});
   CHECK((map.labels == std::vector<std::string>{"b", "", ""}));
-  jobs::count_labels(map, matches, std::vector<std::string>{"A", "", "", "c", ""});
+  jobs::count_labels(map, winners_of(matches), std::vector<std::string>{"A", "", "", "c", ""});
   CHECK((map.labels == std::vector<std::string>{"a", "", "c"}));
   CHECK((map.label_counts[0] == std::map<std::string, Index>{{"a", 2}, {"b", 2}}));
   CHECK_EQ(count_hits({3, 1}, matches), std::vector<Index>{3, 0, 1});

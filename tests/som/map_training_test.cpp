@@ -186,4 +186,39 @@ TEST_CASE("a map is the same on any number of threads") {
   omp_set_num_threads(threads);
 }
 
+TEST_CASE_TEMPLATE("a trainer places its rows as a search does", P, test::CudaFp32) {
+  P::open();  // It reports the skip where there is no GPU.
+  Matrix<float> rows = test::make_rows(9000, 5);
+  std::ranges::fill(rows.row(3), NAN);
+  rows(8, 1) = NAN;
+  for (const Grid& grid : {Grid{6, 5, true}, Grid{100, 90}, Grid{1, 1}}) {
+    const MapTask task{
+        rows, test::make_rows(grid.units(), 5, 7), {.grid = grid, .radius = {2, 1}, .epochs = 2}};
+    const auto backend = backends::open_som("cuda", {}, {.chunk_rows = 5000});
+    const auto trainer = backend->make_trainer(task);
+    const std::vector<Match> matches = backend->search(rows, trainer->finish(), euclidean);
+    const Placement placement = trainer->place_rows().value_or(Placement{});
+    CHECK((placement.winners == winners_of(matches)));
+    CHECK((placement.hits == count_hits(grid, matches)));
+    CHECK_EQ(placement.quality.quantization_error,
+             doctest::Approx(quality(grid, matches).quantization_error));
+    CHECK_EQ(placement.quality.topographic_error,
+             doctest::Approx(quality(grid, matches).topographic_error));
+  }
+}
+
+TEST_CASE_TEMPLATE("rows on the GPU give the host's PCA start", P, test::CudaFp32) {
+  const auto backend = std::move(test::som_backends<P>()[0]);
+  for (const Index columns : {1, 7, 64}) {
+    Matrix<float> rows = test::changed(test::make_rows(2500, columns), [](float v, Index, Index x) {
+      return 5 + v / float(1 + x);
+    });
+    rows(4, 0) = NAN;
+    const Matrix<float> wanted = pca_start(data::HostRows(rows), {5, 4});
+    const Matrix<float> found = pca_start(*backend->upload(rows), {5, 4});
+    for (Index i = 0; i < wanted.size(); ++i)
+      CHECK_LT(std::abs(found.values()[i] - wanted.values()[i]), 1e-5);
+  }
+}
+
 }  // namespace texelnet::som

@@ -37,6 +37,22 @@ TEST_CASE_TEMPLATE("the search finds the reference's units at any size", P, TRAI
   }
 }
 
+TEST_CASE_TEMPLATE("the search is exact for rows far from all units, and for large copies", P,
+                   TRAINING_PATHS) {
+  const Matrix<float> units = make_rows(70, 9, 7);
+  check_search<P>(
+      changed(make_rows(600, 9), [](float v, Index y, Index) { return v * float(1 + y); }), units);
+  if (backends::capabilities(P::open()->name()).on_host) return;
+  // These pass through the whole ring of pinned buffers, with and without padding.
+  for (const Index columns : {15, 16}) {
+    const Matrix<float> rows = make_rows(400'000, columns);
+    const Matrix<float> few = make_rows(3, columns, 7);
+    CHECK_LE(reference::search_error(rows, few,
+                                     test::som_backends<P>()[0]->search(rows, few, euclidean)),
+             reference::search_tolerance);
+  }
+}
+
 TEST_CASE_TEMPLATE("the search is exact far from the origin, and at mixed scales", P,
                    TRAINING_PATHS) {
   using Change = float (*)(float, Index, Index);

@@ -27,7 +27,7 @@ class MLP(Estimator):
     ----------
     hidden : the units in each hidden layer
     task : "classify", or "regress" for one target or several
-    precision : of predictions; "fp16" uses the tensor cores of "cuda"
+    precision : of training and predictions; "fp16" uses the tensor cores of "cuda"
 
     Attributes
     ----------

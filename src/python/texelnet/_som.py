@@ -10,7 +10,7 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
-from ._arrays import Array, moved_beside, to_host
+from ._arrays import Array, empty_beside, lent, moved_beside, on_gpu, to_host
 from ._cytometry import FilePath, SampleTables, channel_settings, names_of, pass_on, paths_of
 from ._estimator import Estimator, classes_named, label_names, row_weights
 from ._picture import Picture
@@ -19,7 +19,7 @@ from ._settings import Settings
 _PlotKind = Literal[
     "umatrix", "hits", "components", "labels", "clusters", "codebook", "tree", "heatmap"
 ]
-_Placing = tuple[NDArray[np.int32], float, float, NDArray[np.float32]]
+_Placing = tuple[NDArray[np.int32], float, float]
 
 _SETTINGS = Settings(_core.Map.settings())
 
@@ -172,7 +172,7 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
         return self._keep(*trained)
 
     def _keep(self, model: _core.Map, backend: str, placing: _Placing) -> NDArray[np.int32]:
-        units, self.quantization_error_, self.topographic_error_, _ = placing
+        units, self.quantization_error_, self.topographic_error_ = placing
         self._clusters = model.clusters()
         self._model, self.backend_ = model, backend
         self.labels_ = self._labels(units)
@@ -192,28 +192,37 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
             return self._model.transformed(self._rows(X, gpu=False))
         return self._rows(X, gpu=gpu, accept_sparse="csr")
 
-    def _place(self, X: Array) -> _Placing:
-        rows = self._rows_for_model(X)
+    def _place(self, rows: Array) -> tuple[NDArray[np.int32], NDArray[np.float32], float]:
         with self._progress("mapping") as progress:
             return self._model.place(self.__dict__, rows, progress)
 
-    def _labels(self, units: NDArray[np.int32]) -> NDArray[Any]:
-        return units if self._clusters is None else np.append(self._clusters, -1)[units]
+    def _winners(self, X: Array) -> Array:
+        """Each row's unit, on the device of X."""
+        rows = self._rows_for_model(X)
+        if not on_gpu(rows):
+            return moved_beside(X, self._place(rows)[0])
+        winners = empty_beside(rows, (rows.shape[0], 1), "int32")
+        self._model.find_winners(lent(rows), lent(winners))
+        return winners.ravel()
 
-    def _positions(self, units: NDArray[np.int32]) -> NDArray[np.int32]:
+    def _labels(self, units: Array) -> Array:
+        if self._clusters is None:
+            return units
+        return moved_beside(units, np.append(self._clusters, -1))[units]
+
+    def _positions(self, units: Array) -> Array:
         across, down = self._model.size
         places = np.indices((down, across), np.int32).reshape(2, -1).T
-        return np.append(places, np.full((1, 2), -1, np.int32), axis=0).take(units, axis=0)
+        return moved_beside(units, np.vstack([places, np.full(2, -1, np.int32)]).copy("C"))[units]
 
     def predict(self, X: Array) -> Array:
-        units = self._place(X)[0]
-        return moved_beside(X, self._labels(units))
+        return self._labels(self._winners(X))
 
     def fit_predict(self, X: Array, y: object = None, sample_weight: Array = None) -> Array:
         return moved_beside(X, self.fit(X, y, sample_weight).labels_)
 
     def transform(self, X: Array) -> Array:
-        return moved_beside(X, self._positions(self._place(X)[0]))
+        return self._positions(self._winners(X))
 
     def fit_transform(self, X: Array, y: object = None, sample_weight: Array = None) -> Array:
         return moved_beside(X, self._positions(self._fit(X, y, sample_weight)))
@@ -234,7 +243,7 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
 
     def distances(self, X: Array) -> Array:
         """Each row's distance to its best-matching unit, after scaling; large for outliers."""
-        return moved_beside(X, self._place(X)[3])
+        return moved_beside(X, self._place(self._rows_for_model(X))[1])
 
     def plot(
         self,
@@ -260,7 +269,7 @@ class SOM(ClusterMixin, TransformerMixin, Estimator):
 
     def score(self, X: Array, y: object = None) -> float:
         """The mean distance to the best unit, negated."""
-        return -self._place(X)[1]
+        return -self._place(self._rows_for_model(X))[2]
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         check_is_fitted(self)

@@ -1,11 +1,9 @@
 // Back-propagation as three small products a layer. Nothing returns to the host between steps, and
 // no atomics are used, so a seed gives the same weights every time.
 
-#include "cuda/mlp/cuda_trainer.h"
-
 #include "cuda/matmul/small_product.cuh"
+#include "cuda/mlp/network_trainer.h"
 #include "cuda/mlp/softmax_rows.cuh"
-#include "cuda/runtime/buffer.h"
 
 namespace texelnet::cuda {
 namespace {
@@ -98,29 +96,21 @@ void backward(const Device& device, LayerView layer, LayerView before, const flo
   });
 }
 
-void update(const Device& device, mlp::Step step, Slices slices, float* parameters, float* means,
-            float* squares) {
+void update(const Device& device, mlp::Step step, Slices slices, AdamState state) {
   for_each(device, slices.stride, [=] __device__(Index i) {
     float sum = 0;
     for (int slice = 0; slice < slices.count; ++slice)
       sum += slices.sums[slice * slices.stride + i];
-    step.update(sum, parameters[i], means[i], squares[i]);
+    step.update(sum, state.parameters[i], state.means[i], state.squares[i]);
   });
 }
 
-class CudaTrainer final : public mlp::Trainer {
+class LayeredTrainer final : public NetworkTrainer {
  public:
-  CudaTrainer(const Device& device, const mlp::TrainingTask& task)
-      : device_(device),
-        task_(task),
-        inputs_(device),
-        targets_(device),
-        parameters_(device),
-        means_(device),
-        squares_(device) {
+  LayeredTrainer(const Device& device, const mlp::TrainingTask& task)
+      : NetworkTrainer(device, task), inputs_(device), targets_(device) {
     inputs_.upload(task.examples.inputs);
     targets_.upload(task.examples.targets);
-    restore(mlp::initial_state(task.network));
 
     const Index rows = task.batch_size();
     batch_ = allocate(rows * task.network.inputs());
@@ -137,56 +127,37 @@ class CudaTrainer final : public mlp::Trainer {
   }
 
   void step(Index count) override {
-    for (Index i = 0; i < count; ++i) learn(mlp::Step(task_, steps_++));
-  }
-
-  mlp::TrainerState state() override {
-    const Index count = slices_.stride;
-    return {parameters_.download(count), means_.download(count), squares_.download(count), steps_};
-  }
-
-  void restore(const mlp::TrainerState& state) override {
-    parameters_.upload(state.parameters);
-    means_.upload(state.mean_gradient);
-    squares_.upload(state.mean_square);
-    steps_ = state.steps;
-  }
-
-  void publish(Target& target) override {
-    target.from_device({parameters_.data(), 1, slices_.stride, slices_.stride}, device_.stream());
+    for (Index i = 0; i < count; ++i) learn(next_step());
   }
 
  private:
-  float* allocate(Index count) { return workspace_.emplace_back(device_, count).data(); }
+  float* allocate(Index count) { return workspace_.emplace_back(device(), count).data(); }
 
   void learn(const mlp::Step& step) {
     const int rows = int(step.count);
-    gather_batch(device_, step, inputs_.data(), targets_.data(), layers_.front().inputs,
+    gather_batch(device(), step, inputs_.data(), targets_.data(), layers_.front().inputs,
                  layers_.back().units, batch_, batch_targets_);
-    for (const LayerView& layer : layers_) forward(device_, layer, parameters_.data(), rows);
-    output_deltas(device_, layers_.back(), batch_targets_, rows);
+    for (const LayerView& layer : layers_) forward(device(), layer, adam().parameters, rows);
+    output_deltas(device(), layers_.back(), batch_targets_, rows);
     for (Index i = std::ssize(layers_) - 1; i >= 0; --i) {
-      gradient(device_, layers_[i], slices_, rows);
-      if (i > 0) backward(device_, layers_[i], layers_[i - 1], parameters_.data(), rows);
+      gradient(device(), layers_[i], slices_, rows);
+      if (i > 0) backward(device(), layers_[i], layers_[i - 1], adam().parameters, rows);
     }
-    update(device_, step, slices_, parameters_.data(), means_.data(), squares_.data());
+    update(device(), step, slices_, adam());
   }
 
-  const Device& device_;
-  mlp::TrainingTask task_;
-  Buffer<float> inputs_, targets_, parameters_, means_, squares_;
+  Buffer<float> inputs_, targets_;
   std::vector<Buffer<float>> workspace_;
   float *batch_, *batch_targets_;
   std::vector<LayerView> layers_;
   Slices slices_;
-  Index steps_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<mlp::Trainer> make_cuda_trainer(const Device& device,
+std::unique_ptr<mlp::Trainer> make_layered_trainer(const Device& device,
                                                 const mlp::TrainingTask& task) {
-  return std::make_unique<CudaTrainer>(device, task);
+  return std::make_unique<LayeredTrainer>(device, task);
 }
 
 }  // namespace texelnet::cuda
