@@ -156,7 +156,7 @@ class LayeredTrainer final : public NetworkTrainer {
 }  // namespace
 
 std::unique_ptr<mlp::Trainer> make_layered_trainer(const Device& device,
-                                                const mlp::TrainingTask& task) {
+                                                   const mlp::TrainingTask& task) {
   return std::make_unique<LayeredTrainer>(device, task);
 }
 

@@ -48,9 +48,11 @@ class NetworkTrainer : public mlp::Trainer {
 };
 
 /// In fp32, for any network.
-std::unique_ptr<mlp::Trainer> make_layered_trainer(const Device& device, const mlp::TrainingTask& task);
+std::unique_ptr<mlp::Trainer> make_layered_trainer(const Device& device,
+                                                   const mlp::TrainingTask& task);
 
 /// In fp16. Null if the network does not suit it.
-std::unique_ptr<mlp::Trainer> make_fused_trainer(const Device& device, const mlp::TrainingTask& task);
+std::unique_ptr<mlp::Trainer> make_fused_trainer(const Device& device,
+                                                 const mlp::TrainingTask& task);
 
 }  // namespace texelnet::cuda

@@ -209,16 +209,20 @@ Job Job::batch_gas(const gng::Points& points, int nodes) {
           4.0 * double(points.values.size()), 3000};
 }
 
-// Round figures from docs/performance.md, with the GPU's arithmetic put at a modest card's.
+double assumed_gpu_rate(std::string_view name) { return name == "cuda" ? 4e12 : 1e12; }
+
+// Round figures from docs/performance.md.
 std::vector<std::string> ranking(const Job& job, int cpu_threads, bool cuda_has_started) {
   const double transfers = job.bytes / 8e9;
   std::vector<std::pair<double, std::string>> estimates{
       {job.multiply_adds / (40e9 * cpu_threads), "cpu"},
-      {(cuda_has_started ? 0.01 : 0.3) + transfers + job.launches * 3e-6 + job.multiply_adds / 4e12,
+      {(cuda_has_started ? 0.01 : 0.3) + transfers + job.launches * 3e-6 +
+           job.multiply_adds / assumed_gpu_rate("cuda"),
        "cuda"}};
   if (job.suits_compute_shaders) {
-    estimates.emplace_back(0.5 + transfers + job.launches * 1e-5 + job.multiply_adds / 1e12,
-                           "gl-compute");
+    estimates.emplace_back(
+        0.5 + transfers + job.launches * 1e-5 + job.multiply_adds / assumed_gpu_rate("gl-compute"),
+        "gl-compute");
   }
   std::ranges::sort(estimates);
   std::vector<std::string> order;

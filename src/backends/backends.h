@@ -62,6 +62,9 @@ struct Job {
   static Job batch_gas(const gng::Points& points, int nodes);
 };
 
+/// The multiply-adds a second of a modest card, on "cuda" or "gl-compute".
+double assumed_gpu_rate(std::string_view name);
+
 /// What "auto" tries, soonest done first and start-up included. The list ends with "cpu".
 std::vector<std::string> ranking(const Job& job, int cpu_threads, bool cuda_has_started = false);
 

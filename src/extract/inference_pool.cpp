@@ -1,5 +1,7 @@
 #include "extract/inference_pool.h"
 
+#include "backends/trial.h"
+
 namespace texelnet::extract {
 namespace {
 
@@ -37,14 +39,18 @@ void InferencePool::start(backends::Request request, Index pages, Index pixels) 
   std::unique_ptr<mlp::Backend> backend;
   std::optional<Extractor> extractor;
   try {
-    backend = backends::open(request, model_.job(pixels),
-                             [&](mlp::Backend& opened) { extractor.emplace(opened, model_); });
+    const backends::Job job = model_.job(pixels);
+    const auto load = [&](mlp::Backend& opened) { extractor.emplace(opened, model_); };
+    backend = model_.graph() != nullptr
+                  ? backends::open_for(model_.graph()->graph, request, job, load)
+                  : backends::open(request, job, load);
     starting_.set_value(
         {backend->name(), extractor->method(), backend->precision(), backend->device()});
   } catch (...) {
     return starting_.set_exception(std::current_exception());
   }
   request.name = backend->name();
+  request.precision = backend->precision();
   const bool shares =
       backends::capabilities(request.name).concurrent && pixels / pages < largest_shared_page;
   std::vector<std::future<void>> others(shares ? std::min(pages / pages_an_engine, cuda_engines - 1)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "backends/trial.h"
 #include "graph/tiling.h"
 #include "mlp/picture_graph.h"
 
@@ -40,7 +41,7 @@ GraphRunner::GraphRunner(graph::Graph graph, const backends::Request& request,
     : graph_(std::move(graph)),
       may_fall_back_(request.name == "auto"),
       reporter_(reporter),
-      backend_(backends::open(request, job)) {
+      backend_(backends::open_for(graph_, request, job)) {
   with_fallback([] {});
 }
 

@@ -55,7 +55,7 @@ Raster::Raster(Index width, Index height, const SampleLayout& layout)
   if (width <= 0 || height <= 0) throw Error("the image has no pixels");
   require_within_limit(width, height);
   if (is_plain(layout) && layout.colours == 3) {
-    colour_.reshape(height, width);
+    colour_ = {height, width};
   } else {
     bytes_.reshape(height, width * layout.channels() * layout.bytes);
   }
