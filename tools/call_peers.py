@@ -91,7 +91,7 @@ def compare_maps() -> None:
             for call, given in (("fit", resident), ("fit", rows), ("predict", resident))
         ]
         # With no epochs, the different work of training from each start does not count.
-        starts = [SOM(side, epochs=0, start=start) for start in ("pca", "random")]
+        starts = [SOM(side, epochs=0, start="pca"), SOM(side, epochs=0, start="random")]
         pca, random = (call_milliseconds(partial(model.fit, resident)) for model in starts)
         cells = " | ".join(f"{a:.3g} / {b:.3g}" for a, b in pairs)
         print(
@@ -148,8 +148,12 @@ def main() -> None:
     parser.add_argument("what", choices=["maps", "networks", "fashion"])
     parser.add_argument("--fashion", type=Path, default="/usr/share/datasets/fashion-mnist")
     arguments = parser.parse_args()
-    fashion = partial(compare_precisions, arguments.fashion)
-    {"maps": compare_maps, "networks": compare_networks, "fashion": fashion}[arguments.what]()
+    if arguments.what == "maps":
+        compare_maps()
+    elif arguments.what == "networks":
+        compare_networks()
+    else:
+        compare_precisions(arguments.fashion)
     print(f"\n{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
 
 

@@ -1,9 +1,10 @@
 """Checks that each source of build/'s unity build also compiles alone, with its own includes.
 
-    tools/check_syntax.py [CLANG]
+    tools/check_syntax.py [CLANG [COMMITS]]
 
 Clang is twice as fast at this as GCC. The standard headers that nearly every source gets through
-src/core are precompiled, which halves the time again.
+src/core are precompiled, which halves the time again. All sources still take minutes, so with
+COMMITS it checks only those that have changed in so many of the last commits, or since.
 """
 
 import json
@@ -18,7 +19,16 @@ BUILD = Path(__file__).resolve().parent.parent / "build"
 COMMON = ["algorithm", "chrono", "filesystem", "functional", "memory", "span", "string", "vector"]
 
 
+def changed_files(commits: str) -> set[Path]:
+    names = []
+    for command in (["log", "-n", commits, "--format="], ["diff", "HEAD"]):
+        listing = ["git", "-C", str(BUILD.parent), *command, "--name-only"]
+        names += subprocess.check_output(listing, text=True).splitlines()
+    return {BUILD.parent / name for name in names}
+
+
 def main() -> int:
+    wanted = changed_files(sys.argv[2]) if len(sys.argv) > 2 else None
     clang = sys.argv[1] if len(sys.argv) > 1 else "clang"
     compiler = [clang, "--driver-mode=g++", "--no-default-config", "-std=c++20", "-fopenmp", "-w"]
     compiler.append("-DNDEBUG")
@@ -32,12 +42,13 @@ def main() -> int:
         if unit["file"].endswith(".cxx") and "nanobind" not in unit["file"]:
             flags = " ".join(re.findall(r"(?<= )(?:-[DI]|-isystem )\S+", unit["command"]))
             start = f"{' '.join(compiler)} -include-pch '{precompiled}' -fsyntax-only {flags}"
-            sources = re.findall(r'#include (".*")', Path(unit["file"]).read_text())
-            calls += [f"{start} {source}" for source in sources]
+            for source in re.findall(r'#include "(.*)"', Path(unit["file"]).read_text()):
+                if wanted is None or Path(source).resolve() in wanted:
+                    calls.append(f'{start} "{source}"')
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         statuses = list(pool.map(lambda call: subprocess.call(call, shell=True), calls))
     print(f"{statuses.count(0)} of {len(statuses)} sources compile alone")
-    return int(any(statuses) or not statuses)
+    return int(any(statuses) or (wanted is None and not statuses))
 
 
 if __name__ == "__main__":

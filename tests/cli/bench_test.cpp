@@ -73,6 +73,19 @@ TEST_CASE("a chart can be a PNG, and a wrong shape is a wrong call") {
   run_program(folder, "bench matmul --shape 99999").check_refusal(2, {"at most"});
 }
 
+TEST_CASE("bench train checks the gradient, and times each size of batch") {
+  const test::Scratch folder;
+  const auto results =
+      test::run_program(folder,
+                        "bench train --shape 3-5-2 --batch-size 16,48 --budget 0 --only cpu --json")
+          .json()
+          .at("results");
+  REQUIRE_EQ(results.size(), 2);
+  CHECK_EQ(results.at(1).at("batch"), 48);
+  CHECK_LT(results.at(1).at("error").get<double>(), 1e-4);
+  CHECK_GT(results.at(1).at("rows_per_second").get<double>(), 0);
+}
+
 TEST_CASE("bench som and bench gng check and time the paths that run here") {
   const test::Scratch folder;
   const auto maps =

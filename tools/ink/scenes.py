@@ -36,7 +36,8 @@ def add_sign(random: Random, material: Material, rgb: Plane) -> None:
     style = marks.Type.draw(random, material, size)
     words = marks.line(random, replace(style, boldness=0.025), int(size * random.uniform(2, 9)))
     letters = np.zeros(rgb.shape[1:], np.float32)
-    marks.paste(letters, words, *(random.integer(-size, side - size) for side in letters.shape))
+    top, left = (random.integer(-size, side - size) for side in rgb.shape[1:])
+    marks.paste(letters, words, top, left)
     depth = random.integer(2, 3 + size / 12), random.integer(-size / 20, size / 20)
     shadow = blur(np.roll(dilate(letters, 2), depth, (0, 1)), random.uniform(0.7, 4))
     rgb *= 1 - random.uniform(0.6, 1) * shadow
