@@ -10,7 +10,8 @@ of quality 85. Needs pillow and img2pdf.
 import argparse
 import io
 import random
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import img2pdf
@@ -19,7 +20,8 @@ from PIL import Image
 WIDTH, HEIGHT = 2480, 3508
 
 
-def make_page(scan: Image.Image, seed: int) -> bytes:
+def make_page(scans: list[Path], mode: str, seed: int) -> bytes:
+    scan = Image.open(scans[seed % len(scans)]).convert(mode)
     page, corner = Image.new(scan.mode, (WIDTH, HEIGHT)), random.Random(seed)
     left, top = corner.randrange(scan.width), corner.randrange(scan.height)
     for x in range(-left, WIDTH, scan.width):
@@ -38,9 +40,9 @@ def main() -> None:
     parser.add_argument("--grey", action="store_true")
     arguments = parser.parse_args()
     mode = "L" if arguments.grey else "RGB"
-    scans = [Image.open(path).convert(mode) for path in sorted(arguments.scans.glob("*.jpg"))]
-    with ThreadPoolExecutor() as threads:
-        pages = threads.map(lambda i: make_page(scans[i % len(scans)], i), range(arguments.pages))
+    scans = sorted(arguments.scans.glob("*.jpg"))
+    with ProcessPoolExecutor() as workers:
+        pages = workers.map(partial(make_page, scans, mode), range(arguments.pages))
     arguments.book.write_bytes(img2pdf.convert(list(pages), engine=img2pdf.Engine.internal))
 
 

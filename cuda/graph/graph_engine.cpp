@@ -72,6 +72,7 @@ class GraphEngine final : public graph::Engine {
   }
 
   const passes::StoredPlane& settled_output() {
+    if (cpu_threads() == 1) device_.sleep_until_idle();  // Other threads need the cores.
     if (weights_->in_half() && schedule_.overflowed()) {
       const graph::Plan plan = *std::exchange(plan_, std::nullopt);
       load_weights(false);

@@ -1,5 +1,6 @@
 #include "cuda/graph/images.h"
 #include "cuda/runtime/launch.cuh"
+#include "cuda/runtime/staging.h"
 
 namespace texelnet::cuda::passes {
 namespace {
@@ -77,8 +78,13 @@ void ImageTransfer::upload(ImageView<const T> image, const StoredPlane& plane) {
     copy_on_host(image, dense.view());
     return upload<T>(dense.view(), plane);
   }
-  const ImageView<T> staged = staged_like(image);
-  for_each_matrix(image, staged, [&](auto from, auto to) { transfer(from, to, device_.stream()); });
+  // A grey page that stands for three colours travels once.
+  const Index channels = image.channels;
+  if (image.channel_stride == 0) image.channels = 1;
+  ImageView<T> staged = staged_like(image);
+  for_each_matrix(image, staged,
+                  [&](auto from, auto to) { upload_in_pieces(device_, from, to.data()); });
+  if (channels != image.channels) staged.channels = channels, staged.channel_stride = 0;
   convert<const T>(device_, staged, plane);
 }
 
@@ -95,7 +101,8 @@ void ImageTransfer::download(const StoredPlane& plane, ImageView<T> image) {
   }
   const ImageView<T> staged = staged_like<T>(image);
   convert(device_, staged, plane);
-  for_each_matrix<T>(staged, image, [&](auto from, auto to) { fetch(from, to, device_.stream()); });
+  for_each_matrix<T>(staged, image,
+                     [&](auto from, auto to) { download_in_pieces(device_, from.data(), to); });
 }
 
 template void ImageTransfer::upload(ImageView<const float>, const StoredPlane&);

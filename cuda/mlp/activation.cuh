@@ -46,9 +46,9 @@ __device__ void with_prescaled(Activation activation, Work work) {
   }
 }
 
-template <Activation Value>
+template <auto Value>
 struct Constant {
-  __device__ constexpr Activation operator()() const { return Value; }
+  __device__ constexpr auto operator()() const { return Value; }
 };
 
 /// Calls `work` with the activation of a hidden layer as a compile-time constant.

@@ -39,6 +39,14 @@ PageRunner best_runner(const Device& device, const mlp::ImageModel& model, Preci
   return runner ? std::move(runner) : by_layers(device, model, precision);
 }
 
+/// A zero in the host's memory that kernels can set. Fetching it from the device would add a tenth
+/// to a short call.
+std::shared_ptr<int> make_host_flag() {
+  void* memory = nullptr;
+  check(cudaHostAlloc(&memory, sizeof(int), cudaHostAllocMapped));
+  return {new (memory) int(0), cudaFreeHost};
+}
+
 /// Runs jobs at the precision asked for, and turns to fp32 for good once a weight, an input or a
 /// hidden value lies outside the range of fp16.
 template <class Model, class Job>
@@ -48,7 +56,6 @@ class RangeGuard {
       : device_(device),
         model_(std::move(model)),
         precision_(precision),
-        overflowed_(device, std::vector{0}),
         runner_(best_runner(device, model_, precision)) {
     for (const mlp::Layer& layer : network.layers()) admit(layer.weights);
   }
@@ -65,14 +72,16 @@ class RangeGuard {
   }
 
   void run(Job job) {
-    job.overflowed = overflowed_.data();
+    job.overflowed = overflowed_.get();
     job_ = job;
     runner_->run(job_);
   }
 
   /// After this, the results of the last job are right.
   void settle() {
-    if (!in_half() || overflowed_.download(1)[0] == 0) return;
+    if (!in_half()) return;
+    check(cudaStreamSynchronize(device_.stream()));
+    if (*overflowed_ == 0) return;
     widen();
     runner_->run(job_);
   }
@@ -88,7 +97,7 @@ class RangeGuard {
   Model model_;
   Precision precision_;
   bool widened_ = false;
-  Buffer<int> overflowed_;
+  std::shared_ptr<int> overflowed_ = make_host_flag();
   std::unique_ptr<Runner<Job>> runner_;
   Job job_{};
 };

@@ -14,21 +14,15 @@ constexpr int tiles = Width == 32    ? 4
 
 /// A warp owns a few tiles of rows. For each step, a lane fetches four neighbouring inputs of each
 /// of its rows straight from the table, and rounds them; `rows_order` tells the weights so.
-/// The warp also calls the rows of a block that starts `ahead` blocks later into the L2 cache.
 template <int Width>
 __global__ void __launch_bounds__(row_warps* warp_size)
-    rows_kernel(const __grid_constant__ HalfPlan plan, RowsJob job, int quads, int ahead) {
+    rows_kernel(const __grid_constant__ HalfPlan plan, RowsJob job, int quads) {
   HalfWarp<Width, tiles<Width>> warp(plan);
   const int lane = threadIdx.x % warp_size, steps = plan.layers[0].steps;
   const Index first = (Index(blockIdx.x) * row_warps + threadIdx.x / warp_size) * warp.samples;
   if (first >= job.rows) return;
 
   const auto* table = reinterpret_cast<const float4*>(job.inputs);
-  const Index later = (first + Index(ahead) * row_warps * warp.samples) * quads;
-  for (int i = 4 * lane; i < warp.samples * quads && later + i < job.rows * quads && ahead > 0;
-       i += 4 * warp_size) {
-    prefetch(table + later + i);
-  }
   const float4* rows[2 * tiles<Width>];
 #pragma unroll
   for (int i = 0; i < 2 * tiles<Width>; ++i) {
@@ -36,7 +30,7 @@ __global__ void __launch_bounds__(row_warps* warp_size)
     rows[i] = table + row * quads + lane % 4;
   }
   warp.start(0);
-#pragma unroll 2
+#pragma unroll 4
   for (int step = 0; step < steps; ++step) {
     Fragment x[tiles<Width>];
 #pragma unroll
@@ -153,11 +147,9 @@ class FusedRows final : public Runner<RowsJob> {
     }
     with_width(width_, [&](auto width) {
       constexpr int block_rows = row_warps * 16 * tiles<width()>;
-      const int ahead =
-          (std::getenv("AHEAD") ? std::atoi(std::getenv("AHEAD")) : 2) * device_.multiprocessors();
       launch(device_, rows_kernel<width()>,
              {unsigned(divide_up(job.rows, block_rows)), row_warps * warp_size}, network_.plan(),
-             job, quads, ahead);
+             job, quads);
     });
   }
 

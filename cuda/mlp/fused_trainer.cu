@@ -22,33 +22,22 @@ struct StepJob {
   int block_rows, blocks;
 };
 
-/// A block owns `block_rows` examples at a time. Meanwhile it calls the next ones into the L2
-/// cache.
-template <int Tiles>
+/// A block owns `Rows` examples at a time.
+template <int Rows>
 __global__ void __launch_bounds__(training_threads, 2)
     gradient_kernel(const __grid_constant__ TrainingPlan plan, const StepJob job) {
   extern __shared__ uint4 shared[];
-  const int rows = job.block_rows, count = int(job.step->count), own = threadIdx.x;
-  int* numbers = reinterpret_cast<int*>(shared);
-  const TrainingBlock<Tiles> block(plan, job.parameters, reinterpret_cast<__half*>(numbers + rows),
-                                   rows);
-  const int start = blockIdx.x * rows, apart = gridDim.x * rows;
-  if (own < rows) numbers[own] = job.numbers[start + own];
+  const TrainingBlock<Rows> block(plan, job.parameters, reinterpret_cast<__half*>(shared));
+  const int start = blockIdx.x * Rows, apart = gridDim.x * Rows, count = int(job.step->count);
+  const int* numbers = job.numbers + threadIdx.x / block.row_threads;
+  const auto record = [&](int number) { return job.records + Index(number) * plan.record_pieces; };
+  auto early = block.begin_gather(record(numbers[start]));
   block.clear();
 
   for (int first = start; first < count; first += apart) {
-    const bool looks_ahead = own < rows && first + apart < count;
-    const int next = looks_ahead ? job.numbers[first + apart + own] : 0;
+    const int next = numbers[first + apart < count ? first + apart : first];
+    block.finish_gather(early);
     __syncthreads();
-    block.gather(job.records, numbers);
-    __syncthreads();
-    if (looks_ahead) {
-      numbers[own] = next;
-      for (int piece = 0; piece < plan.record_pieces + 1; piece += 2) {
-        prefetch(job.records + Index(next) * plan.record_pieces +
-                 min(piece, plan.record_pieces - 1));
-      }
-    }
     for (int layer = 0; layer < plan.count - 1; ++layer) {
       block.forward_hidden(plan.layers[layer]);
       __syncthreads();
@@ -61,7 +50,9 @@ __global__ void __launch_bounds__(training_threads, 2)
       block.backward(plan.layers[layer], plan.layers[layer - 1]);
       __syncthreads();
     }
+    early = block.begin_gather(record(next));
     block.gradient(job.gradients + Index(blockIdx.x) * plan.gradient_size, first != start);
+    __syncthreads();
   }
 }
 
@@ -131,18 +122,23 @@ Buffer<uint4> pack_records(const Device& device, const mlp::Examples& examples,
 }
 
 Index shared_bytes(const TrainingPlan& plan, int rows) {
-  return rows * (sizeof(int) + sizeof(__half) * plan.row_halves);
+  return rows * sizeof(__half) * plan.row_halves;
 }
 
 /// As many as fit, but for a small batch few enough to spread it over the GPU.
 int rows_in_block(const Device& device, const TrainingPlan& plan, Index batch) {
   int rows = most_block_rows;
-  if (const char* forced = std::getenv("ROWS")) return std::atoi(forced);
   while (rows > 16 && (shared_bytes(plan, rows) > device.max_shared_bytes() ||
                        batch / rows < device.multiprocessors() / 2)) {
     rows /= 2;
   }
   return rows;
+}
+
+auto gradient_kernel_for(int rows) {
+  constexpr std::array all{gradient_kernel<16>, gradient_kernel<32>, gradient_kernel<64>,
+                           gradient_kernel<most_block_rows>};
+  return all[std::countr_zero(unsigned(rows) / 16)];
 }
 
 class FusedTrainer final : public NetworkTrainer {
@@ -153,7 +149,7 @@ class FusedTrainer final : public NetworkTrainer {
         block_rows_(rows_in_block(device, plan, task.batch_size())),
         padded_batch_(round_up(task.batch_size(), block_rows_)),
         round_steps_(std::clamp<Index>((1 << 20) / padded_batch_, 1, 32)),
-        kernel_(block_rows_ == 16 ? gradient_kernel<1> : gradient_kernel<2>),
+        kernel_(gradient_kernel_for(block_rows_)),
         records_(pack_records(device, task.examples, plan)),
         cells_(device, gradient_cells(plan, task.network)),
         weights_(device, plan.fp16_weights),
@@ -230,7 +226,7 @@ class FusedTrainer final : public NetworkTrainer {
   TrainingPlan plan_;
   int block_rows_, blocks_ = 0;
   Index padded_batch_, round_steps_;
-  decltype(&gradient_kernel<1>) kernel_;
+  decltype(&gradient_kernel<16>) kernel_;
   Buffer<uint4> records_;
   Buffer<GradientCell> cells_;
   Buffer<__half> weights_;

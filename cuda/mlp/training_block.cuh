@@ -17,86 +17,136 @@ struct Fp16Parameters {
   float* biases;
 };
 
-/// A block takes `rows` examples forward and back, on the tensor cores. All their activations and
-/// deltas stay in shared memory. In each product, a warp owns `Tiles` tiles of 16 rows, and 32
-/// columns, at a time.
-template <int Tiles>
+/// A block takes `Rows` examples forward and back, on the tensor cores. All their activations and
+/// deltas stay in shared memory. In each product, a warp owns up to 32 rows and 32 columns at a
+/// time.
+template <int Rows>
 class TrainingBlock {
  public:
-  __device__ TrainingBlock(const TrainingPlan& plan, Fp16Parameters parameters, __half* shared,
-                           int rows)
-      : plan_(plan), parameters_(parameters), shared_(shared), rows_(rows) {}
+  /// Neighbouring threads share an example, to fetch it and to find its output deltas.
+  static constexpr int row_threads = training_threads / Rows;
 
-  /// Fetches the records with these numbers.
-  __device__ void gather(const uint4* records, const int* numbers) const {
-    const int threads = training_threads / rows_, row = threadIdx.x / threads;
-    const uint4* from = records + Index(numbers[row]) * plan_.record_pieces;
-    auto* to = reinterpret_cast<uint4*>(cell(plan_.layers[0].inputs, row, 0));
+  /// A thread's first pieces of a record, which travel while the block is still at other work.
+  struct EarlyPieces {
+    static constexpr int count = 2;
+    const uint4* record;
+    uint4 pieces[count];
+  };
+
+  __device__ TrainingBlock(const TrainingPlan& plan, Fp16Parameters parameters, __half* shared)
+      : plan_(plan), parameters_(parameters), shared_(shared) {}
+
+  /// Calls the rest of the record into the L2 cache.
+  __device__ EarlyPieces begin_gather(const uint4* record) const {
+    EarlyPieces early{record};
+    int piece = threadIdx.x % row_threads;
+#pragma unroll
+    for (int i = 0; i < early.count; ++i, piece += row_threads) {
+      if (piece < plan_.record_pieces) early.pieces[i] = __ldcg(record + piece);
+    }
+#pragma unroll 1
+    for (; piece < plan_.record_pieces; piece += row_threads) prefetch(record + piece);
+    return early;
+  }
+
+  __device__ void finish_gather(const EarlyPieces& early) const {
+    auto* to = reinterpret_cast<uint4*>(cell(plan_.layers[0].inputs, threadIdx.x / row_threads, 0));
+    int piece = threadIdx.x % row_threads;
+#pragma unroll
+    for (int i = 0; i < early.count; ++i, piece += row_threads) {
+      if (piece < plan_.record_pieces) to[piece] = early.pieces[i];
+    }
 #pragma unroll 4
-    for (int i = threadIdx.x % threads; i < plan_.record_pieces; i += threads)
-      to[i] = __ldg(from + i);
+    for (; piece < plan_.record_pieces; piece += row_threads)
+      to[piece] = __ldcg(early.record + piece);
   }
 
   __device__ void forward_hidden(const TrainingPlan::Layer& layer) const {
-    with_constant(layer.activation, [&](auto activation) {
-      forward(layer, [&](int row, int unit, float a, float b) {
-        pair(layer.outputs, row, unit) =
-            __floats2half2_rn(activate(activation(), a), activate(activation(), b));
+    forward(layer, [&](auto& share) {
+      with_constant(layer.activation, [&](auto activation) {
+        share.visit([&](int down, int across, float a, float b) {
+          __half2& y = pairs(layer.outputs, share.row + down, share.column)[across / 2];
+          if constexpr (activation() == Activation::relu) {
+            y = __hmax2(__floats2half2_rn(a, b), __floats2half2_rn(0, 0));
+          } else {
+            y = __floats2half2_rn(activate(activation(), a), activate(activation(), b));
+          }
+        });
       });
     });
   }
 
   __device__ void forward_head() const {
     const TrainingPlan::Layer& head = plan_.head();
-    forward(head, [&](int row, int unit, float a, float b) {
-      if (unit < head.units) *reinterpret_cast<float2*>(cell(head.outputs, row, 2 * unit)) = {a, b};
+    forward(head, [&](auto& share) {
+      share.visit([&](int down, int across, float a, float b) {
+        auto* sums =
+            reinterpret_cast<float2*>(cell(head.outputs, share.row + down, 2 * share.column));
+        if (share.column + across < head.units) sums[across / 2] = {a, b};
+      });
     });
   }
 
-  /// A few neighbouring threads own a row. Rows from `real_rows` on teach nothing.
+  /// Rows from `real_rows` on teach nothing.
   __device__ void output_deltas(int real_rows) const {
     const TrainingPlan::Layer &head = plan_.head(), &first = plan_.layers[0];
-    const int threads = training_threads / rows_, row = threadIdx.x / threads;
-    const int rank = threadIdx.x % threads;
+    const int row = threadIdx.x / row_threads, rank = threadIdx.x % row_threads;
     const auto* sums = reinterpret_cast<const float*>(cell(head.outputs, row, 0));
     const auto* targets =
         reinterpret_cast<const float*>(cell(first.inputs, row, 16 * first.input_steps));
     const bool is_softmax = head.activation == Activation::softmax;
     float top = -INFINITY, total = 0;
     if (is_softmax) {
-      for (int i = rank; i < head.units; i += threads) top = fmaxf(top, sums[i]);
-      for (int apart = 1; apart < threads; apart *= 2)
+      for (int i = rank; i < head.units; i += row_threads) top = fmaxf(top, sums[i]);
+      for (int apart = 1; apart < row_threads; apart *= 2)
         top = fmaxf(top, __shfl_xor_sync(all_lanes, top, apart));
-      for (int i = rank; i < head.units; i += threads) total += __expf(sums[i] - top);
-      for (int apart = 1; apart < threads; apart *= 2)
+      for (int i = rank; i < head.units; i += row_threads) total += __expf(sums[i] - top);
+      for (int apart = 1; apart < row_threads; apart *= 2)
         total += __shfl_xor_sync(all_lanes, total, apart);
     }
     // The padding among the deltas has been zero since `clear`.
-    for (int i = rank; i < head.units; i += threads) {
-      const float output =
-          is_softmax ? __expf(sums[i] - top) / total : activate(head.activation, sums[i]);
-      const float delta = delta_scale * mlp::output_delta(head.activation, output, targets[i]);
-      *cell(head.deltas, row, i) = __float2half(row < real_rows ? delta : 0);
-    }
+    with_constant(head.activation, [&](auto activation) {
+#pragma unroll 1
+      for (int i = rank; i < head.units; i += row_threads) {
+        const float output =
+            is_softmax ? __expf(sums[i] - top) / total : activate(activation(), sums[i]);
+        const float delta = delta_scale * mlp::output_delta(head.activation, output, targets[i]);
+        *cell(head.deltas, row, i) = __float2half(row < real_rows ? delta : 0);
+      }
+    });
   }
 
   __device__ void clear() const {
     auto* deltas = reinterpret_cast<uint4*>(cell(plan_.head().deltas, 0, 0));
-    for (int i = threadIdx.x; i < rows_ * plan_.head().deltas.stride / 8; i += training_threads)
+    for (int i = threadIdx.x; i < Rows * plan_.head().deltas.stride / 8; i += training_threads)
       deltas[i] = {};
   }
 
   /// From the deltas of `layer` to those of the layer before it.
   __device__ void backward(const TrainingPlan::Layer& layer,
                            const TrainingPlan::Layer& before) const {
-    with_constant(before.activation, [&](auto activation) {
-      multiply(layer.deltas, layer.unit_steps, layer.backward, layer.input_steps, nullptr,
-               [&](int row, int unit, float a, float b) {
-                 const float2 y = __half22float2(pair(before.outputs, row, unit));
-                 pair(before.deltas, row, unit) = __floats2half2_rn(
-                     a * mlp::slope(activation(), y.x), b * mlp::slope(activation(), y.y));
-               });
-    });
+    multiply<false>(
+        layer.deltas, layer.unit_steps, layer.backward, layer.input_steps, nullptr,
+        [&](auto& share) {
+          __half2 outputs[2 * tiles]
+                         [4];  // They are read first, since a load would wait for each store.
+          share.visit([&](int down, int across, float, float) {
+            outputs[down / 8][across / 8] =
+                pairs(before.outputs, share.row + down, share.column)[across / 2];
+          });
+          with_constant(before.activation, [&](auto activation) {
+            share.visit([&](int down, int across, float a, float b) {
+              const __half2 y = outputs[down / 8][across / 8];
+              __half2& deltas = pairs(before.deltas, share.row + down, share.column)[across / 2];
+              if constexpr (activation() == Activation::relu) {
+                deltas = __hmul2(__floats2half2_rn(a, b), __hgt2(y, __floats2half2_rn(0, 0)));
+              } else {
+                deltas = __floats2half2_rn(a * mlp::slope(activation(), __low2float(y)),
+                                           b * mlp::slope(activation(), __high2float(y)));
+              }
+            });
+          });
+        });
   }
 
   /// Writes the gradient of all layers, or adds to it. A warp owns 32 x 32 weights at a time, and
@@ -105,10 +155,16 @@ class TrainingBlock {
     int task = warp_;
     for (int number = 0; number < plan_.count; ++number) {
       const TrainingPlan::Layer& layer = plan_.layers[number];
-      const int across = divide_up(layer.input_steps, 2);
-      const int tasks = across * divide_up(layer.unit_steps, 2);
+      const int across = (layer.input_steps + 1) >> 1,
+                tasks = across * ((layer.unit_steps + 1) >> 1);
       for (; task < tasks; task += training_warps) {
-        gradient_part(layer, task / across * 2, task % across * 2, gradient, add);
+        const int unit_step = unsigned(task) / across * 2,
+                  input_step = 2 * task - unit_step * across;
+        with_steps(layer.unit_steps - unit_step, [&](auto down) {
+          with_steps(layer.input_steps - input_step, [&](auto wide) {
+            gradient_part<down(), wide()>(layer, unit_step, input_step, gradient, add);
+          });
+        });
       }
       task -= tasks;
     }
@@ -117,126 +173,150 @@ class TrainingBlock {
  private:
   using Columns = TrainingPlan::Columns;
 
-  __device__ __half* cell(Columns matrix, int row, int column) const {
-    return shared_ + matrix.offset * rows_ + row * matrix.stride + column;
-  }
-  __device__ __half2& pair(Columns matrix, int row, int column) const {
-    return *reinterpret_cast<__half2*>(cell(matrix, row, column));
+  static constexpr int tiles = Rows == 16 ? 1 : 2;  ///< of 16 rows, in a warp's share of a product
+
+  /// A lane's part of a warp's share of a product.
+  template <int Steps>
+  struct Share {
+    int row, column;  ///< of its first cell
+    float sums[tiles][2 * Steps][4] = {};
+
+    /// Calls `work(down, across, sum, next_sum)` for each pair of cells. The distances from the
+    /// first cell are constants, which keeps addresses short.
+    template <class Work>
+    __device__ void visit(Work work) const {
+#pragma unroll
+      for (int i = 0; i < 4 * tiles * Steps; ++i) {
+        const int m = i / (2 * Steps), n = i % (2 * Steps);
+        work(8 * m, 8 * n, sums[m / 2][n][m % 2 * 2], sums[m / 2][n][m % 2 * 2 + 1]);
+      }
+    }
+  };
+
+  /// A share has two steps, unless only one is left.
+  template <class Work>
+  __device__ static void with_steps(int left, Work work) {
+    left > 1 ? work(Constant<2>()) : work(Constant<1>());
   }
 
-  /// What this lane gives `ldmatrix` for the 16 x 16 halves at a place.
-  __device__ unsigned tile_address(Columns matrix, int row, int column) const {
-    return __cvta_generic_to_shared(cell(matrix, row + lane_ % 16, column + lane_ / 16 * 8));
+  __device__ __half* cell(Columns matrix, int row, int column) const {
+    return shared_ + (matrix.offset * Rows + row * matrix.stride + column);
+  }
+  __device__ __half2* pairs(Columns matrix, int row, int column) const {
+    return reinterpret_cast<__half2*>(cell(matrix, row, column));
+  }
+  __device__ unsigned address(Columns matrix, int row, int column) const {
+    return __cvta_generic_to_shared(cell(matrix, row, column));
   }
 
   template <class Store>
   __device__ void forward(const TrainingPlan::Layer& layer, Store store) const {
-    multiply(layer.inputs, layer.input_steps, layer.forward, layer.unit_steps,
-             parameters_.biases + layer.biases, store);
+    multiply<true>(layer.inputs, layer.input_steps, layer.forward, layer.unit_steps,
+                   parameters_.biases + layer.biases, store);
   }
 
-  /// Multiplies `left` by a matrix of weights, and calls `store(row, column, sum, next_sum)`.
-  template <class Store>
+  /// Multiplies `left` by a matrix of weights, and hands each `Share` to `store`.
+  template <bool HasBiases, class Store>
   __device__ void multiply(Columns left, int depth_steps, int weights, int column_steps,
                            const float* biases, Store store) const {
-    const int down = rows_ / (16 * Tiles);  // a power of two
-    for (int task = warp_; task < down * divide_up(column_steps, 2); task += training_warps) {
-      const int top = (task & (down - 1)) * 16 * Tiles, first = (task >> (__ffs(down) - 1)) * 2;
-      const int steps = min(column_steps - first, 2);
-      const int column = 16 * first + lane_ % 4 * 2;
-      float sums[Tiles][4][4] = {};
+    constexpr unsigned down = Rows / (16 * tiles);
+    const int top = warp_ % down * 16 * tiles;
+#pragma unroll 1
+    for (int first = warp_ / down * 2; first < column_steps; first += training_warps / down * 2) {
+      with_steps(column_steps - first, [&](auto steps) {
+        Share<steps()> share{top + int(lane_ / 4), 16 * first + int(lane_ % 4 * 2)};
+        auto& sums = share.sums;
+        const uint4* right = reinterpret_cast<const uint4*>(parameters_.weights) +
+                             (weights / 8 + first * depth_steps * warp_size + lane_);
+        const unsigned from = address(left, top + lane_ % 16, lane_ / 16 * 8);
 #pragma unroll
-      for (int n = 0; n < 4; ++n) {
-        if (biases == nullptr || n / 2 >= steps) continue;
-        const float2 bias = __ldg(reinterpret_cast<const float2*>(biases + column + 8 * n));
+        for (int n = 0; HasBiases && n < 2 * steps(); ++n) {
+          const float2 bias = __ldg(reinterpret_cast<const float2*>(biases + share.column) + 4 * n);
 #pragma unroll
-        for (int i = 0; i < 4 * Tiles; ++i) sums[i / 4][n][i % 4] = i % 2 == 0 ? bias.x : bias.y;
-      }
+          for (int i = 0; i < 4 * tiles; ++i) sums[i / 4][n][i % 4] = i % 2 == 0 ? bias.x : bias.y;
+        }
 
-      const uint4* right = reinterpret_cast<const uint4*>(parameters_.weights + weights) +
-                           first * depth_steps * warp_size + lane_;
-      const uint4* second = right + (steps - 1) * depth_steps * warp_size;
-      const unsigned address = tile_address(left, top, 0);
-#pragma unroll 4
-      for (int step = 0; step < depth_steps; ++step) {
-        const uint4 b[] = {__ldg(right + step * warp_size), __ldg(second + step * warp_size)};
+        const auto add_steps = [&](int step, auto count) {
+          uint4 b[count()][steps()];
 #pragma unroll
-        for (int t = 0; t < Tiles; ++t) {
-          Fragment a;
-          load_tile(a, address + 32 * (step + t * left.stride));
-#pragma unroll
-          for (int i = 0; i < 2; ++i) {
-            mma(sums[t][2 * i], a, b[i].x, b[i].y);
-            mma(sums[t][2 * i + 1], a, b[i].z, b[i].w);
+          for (int i = 0; i < count() * steps(); ++i) {
+            b[i / steps()][i % steps()] = __ldg(
+                right + (i % steps() * depth_steps + step) * warp_size + i / steps() * warp_size);
           }
-        }
-      }
-
 #pragma unroll
-      for (int n = 0; n < 4; ++n) {
-        if (n / 2 >= steps) break;
+          for (int i = 0; i < count() * tiles; ++i) {
+            const int k = i / tiles, t = i % tiles;
+            Fragment a;
+            load_tile(a, from + 32 * (step + t * left.stride) + 32 * k);
 #pragma unroll
-        for (int i = 0; i < 2 * Tiles; ++i) {
-          const float(&y)[4] = sums[i / 2][n];
-          store(top + 8 * i + lane_ / 4, column + 8 * n, y[i % 2 * 2], y[i % 2 * 2 + 1]);
-        }
-      }
+            for (int n = 0; n < steps(); ++n) {
+              mma(sums[t][2 * n], a, b[k][n].x, b[k][n].y);
+              mma(sums[t][2 * n + 1], a, b[k][n].z, b[k][n].w);
+            }
+          }
+        };
+        int step = 0;
+#pragma unroll 1
+        for (; step + 4 <= depth_steps; step += 4) add_steps(step, Constant<4>());
+#pragma unroll 1
+        for (; step < depth_steps; ++step) add_steps(step, Constant<1>());
+        store(share);
+      });
     }
   }
 
   /// The transposed deltas times the inputs. A bias is the weight of an input that is always 1.
+  template <int Down, int Across>
   __device__ void gradient_part(const TrainingPlan::Layer& layer, int unit_step, int input_step,
                                 float* gradient, bool add) const {
-    const int down = min(layer.unit_steps - unit_step, 2),
-              across = min(layer.input_steps - input_step, 2);
-    float4* part = reinterpret_cast<float4*>(gradient + layer.gradient) +
-                   (unit_step * layer.input_steps + input_step) * 2 * warp_size + lane_;
-    const auto stored = [&](int m, int n) {
-      return part + (2 * m * layer.input_steps + n) * warp_size;
+    const auto stored = [&](int m) {
+      return reinterpret_cast<float4*>(gradient) +
+             (layer.gradient / 4 +
+              ((unit_step + m) * layer.input_steps + input_step) * 2 * warp_size + lane_);
     };
-    float* bias_part = gradient + layer.bias_gradient + 16 * unit_step + lane_ / 4;
-    const bool has_biases = input_step == 0;
-    float sums[2][4][4] = {}, bias_sums[2][4] = {};
+    float* bias_part = gradient + (layer.bias_gradient + 16 * unit_step + lane_ / 4);
+    const bool has_biases = input_step == 0, owns_biases = has_biases && lane_ % 4 == 0;
+    float sums[Down][2 * Across][4] = {}, bias_sums[Down][4] = {};
 #pragma unroll
-    for (int i = 0; i < 8; ++i) {
-      const int m = i / 4, n = i % 4;
-      if (!add || m >= down || n / 2 >= across) continue;
-      const float4 old = __ldcg(stored(m, n));
-      sums[m][n][0] = old.x, sums[m][n][1] = old.y, sums[m][n][2] = old.z, sums[m][n][3] = old.w;
-      if (n == 0 && has_biases && lane_ % 4 == 0) {
-        bias_sums[m][0] = __ldcg(bias_part + 16 * m),
-        bias_sums[m][2] = __ldcg(bias_part + 16 * m + 8);
+    for (int m = 0; m < Down; ++m) {
+#pragma unroll
+      for (int n = 0; n < 2 * Across; ++n) {
+        if (!add) continue;
+        const float4 old = __ldcg(stored(m) + n * warp_size);
+        float(&y)[4] = sums[m][n];
+        y[0] = old.x, y[1] = old.y, y[2] = old.z, y[3] = old.w;
+        if (owns_biases && n < 2) bias_sums[m][2 * n] = __ldcg(bias_part + 16 * m + 8 * n);
       }
     }
 
-    const unsigned deltas = tile_address(layer.deltas, 0, 16 * unit_step);
-    const unsigned inputs = tile_address(layer.inputs, 0, 16 * input_step);
-#pragma unroll 2
-    for (int row = 0; row < rows_; row += 16) {
-      Fragment x[2];
-      load_transposed_tile(x[0], inputs + 2 * row * layer.inputs.stride);
-      load_transposed_tile(x[1], inputs + 2 * row * layer.inputs.stride + 32 * (across - 1));
+    // With the four blocks of a tile of deltas in this order, their transposes are the operand a.
+    const unsigned deltas =
+        address(layer.deltas, lane_ / 16 * 8 + lane_ % 8, 16 * unit_step + lane_ % 16 / 8 * 8);
+    const unsigned inputs = address(layer.inputs, lane_ % 16, 16 * input_step + lane_ / 16 * 8);
 #pragma unroll
-      for (int m = 0; m < 2; ++m) {
-        if (m >= down) break;
-        Fragment d;
-        load_transposed_tile(d, deltas + 2 * row * layer.deltas.stride + 32 * m);
-        const Fragment a{d[0], d[2], d[1], d[3]};
+    for (int row = 0; row < Rows; row += 16) {
+      Fragment x[Across];
 #pragma unroll
-        for (int n = 0; n < 4; ++n)
+      for (int n = 0; n < Across; ++n)
+        load_transposed_tile(x[n], inputs + 2 * row * layer.inputs.stride + 32 * n);
+#pragma unroll
+      for (int m = 0; m < Down; ++m) {
+        Fragment a;
+        load_transposed_tile(a, deltas + 2 * row * layer.deltas.stride + 32 * m);
+#pragma unroll
+        for (int n = 0; n < 2 * Across; ++n)
           mma(sums[m][n], a, x[n / 2][n % 2 * 2], x[n / 2][n % 2 * 2 + 1]);
         if (has_biases) mma(bias_sums[m], a, pack_half2(1, 1), pack_half2(1, 1));
       }
     }
 
 #pragma unroll
-    for (int i = 0; i < 8; ++i) {
-      const int m = i / 4, n = i % 4;
-      if (m >= down || n / 2 >= across) continue;
-      __stcg(stored(m, n), {sums[m][n][0], sums[m][n][1], sums[m][n][2], sums[m][n][3]});
-      if (n == 0 && has_biases && lane_ % 4 == 0) {
-        __stcg(bias_part + 16 * m, bias_sums[m][0]),
-            __stcg(bias_part + 16 * m + 8, bias_sums[m][2]);
+    for (int m = 0; m < Down; ++m) {
+#pragma unroll
+      for (int n = 0; n < 2 * Across; ++n) {
+        const float(&y)[4] = sums[m][n];
+        __stcg(stored(m) + n * warp_size, {y[0], y[1], y[2], y[3]});
+        if (owns_biases && n < 2) __stcg(bias_part + 16 * m + 8 * n, bias_sums[m][2 * n]);
       }
     }
   }
@@ -244,8 +324,9 @@ class TrainingBlock {
   const TrainingPlan& plan_;
   Fp16Parameters parameters_;
   __half* shared_;
-  int rows_;
-  int warp_ = threadIdx.x / warp_size, lane_ = threadIdx.x % warp_size;
+  /// The shuffle tells the compiler that all lanes agree, which spares the branches their checks.
+  int warp_ = __shfl_sync(all_lanes, threadIdx.x / warp_size, 0);
+  unsigned lane_ = threadIdx.x % warp_size;
 };
 
 }  // namespace texelnet::cuda

@@ -1,5 +1,7 @@
 #include "cuda/runtime/staging.h"
 
+#include <sys/mman.h>
+
 #include <mutex>
 
 #include "core/ranks.h"
@@ -10,17 +12,28 @@ namespace {
 
 constexpr Index piece_bytes = 4 << 20, ring_pieces = 4;
 
-/// The process has one set of pinned buffers, since pinning takes milliseconds. A copy holds it.
+/// Pinning takes milliseconds, so the process keeps as many sets of buffers as it has used at once.
+std::shared_ptr<char> borrow_pinned_buffers() {
+  static std::mutex mutex;
+  static std::vector<void*> idle;
+  const std::scoped_lock lock(mutex);
+  void* pinned = nullptr;
+  if (idle.empty()) {
+    check(cudaHostAlloc(&pinned, ring_pieces * piece_bytes, cudaHostAllocPortable));
+  } else {
+    pinned = idle.back();
+    idle.pop_back();
+  }
+  return {static_cast<char*>(pinned), [](char* used) {
+            const std::scoped_lock again(mutex);
+            idle.push_back(used);
+          }};
+}
+
 class Ring {
  public:
   Ring(const Device& device, Index items, Index item_bytes)
       : stream_(device.stream()), items_(items), piece_items_(piece_bytes / item_bytes) {
-    static std::mutex mutex;
-    static void* pinned = nullptr;
-    lock_ = std::unique_lock(mutex);
-    if (pinned == nullptr)
-      check(cudaHostAlloc(&pinned, ring_pieces * piece_bytes, cudaHostAllocPortable));
-    pinned_ = static_cast<char*>(pinned);
     for (Index i = 0; i < ring_pieces; ++i) copied_.push_back(make_event(cudaEventDisableTiming));
   }
   ~Ring() { cudaStreamSynchronize(stream_); }
@@ -35,7 +48,7 @@ class Ring {
   Index pieces() const { return divide_up(items_, piece_items_); }
   Index first(Index piece) const { return piece * piece_items_; }
   Index count(Index piece) const { return std::min(piece_items_, items_ - first(piece)); }
-  char* buffer(Index piece) const { return pinned_ + piece % ring_pieces * piece_bytes; }
+  char* buffer(Index piece) const { return pinned_.get() + piece % ring_pieces * piece_bytes; }
 
   void queue_copy(Index piece, void* to, const void* from, Index bytes) const {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_));
@@ -58,8 +71,7 @@ class Ring {
  private:
   cudaStream_t stream_;
   Index items_, piece_items_;
-  std::unique_lock<std::mutex> lock_;
-  char* pinned_;
+  std::shared_ptr<char> pinned_ = borrow_pinned_buffers();
   std::vector<Event> copied_;
 };
 
@@ -100,6 +112,13 @@ void download_in_pieces(const Device& device, const void* from, Index items, Ind
     }
   }
   fetched_bytes += items * item_bytes;
+}
+
+void prefer_huge_pages(void* memory, Index bytes) {
+  constexpr std::size_t huge_page = 2 << 20;
+  std::size_t left = bytes;
+  if (std::align(huge_page, huge_page, memory, left) != nullptr)
+    madvise(memory, left / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 }  // namespace texelnet::cuda

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/matrix.h"
 #include "cuda/runtime/device.h"
 
 /// Large copies between the host and a GPU. The driver passes ordinary memory through a buffer of
@@ -28,5 +29,30 @@ void download_in_pieces(const Device& device, const T* from, std::span<T> to) {
                        std::copy_n(static_cast<const T*>(piece), count, &to[first]);
                      });
 }
+
+/// The same for rows, which lie on the device with no gaps.
+template <class T>
+void upload_in_pieces(const Device& device, MatrixView<const T> from, T* to) {
+  const Index columns = from.columns();
+  upload_in_pieces(
+      device, to, from.rows(), columns * Index{sizeof(T)},
+      [&](Index first, Index count, void* piece) {
+        copy<T>(from.row_range(first, count), {static_cast<T*>(piece), count, columns, columns});
+      });
+}
+
+template <class T>
+void download_in_pieces(const Device& device, const T* from, MatrixView<T> to) {
+  const Index columns = to.columns();
+  download_in_pieces(
+      device, from, to.rows(), columns * Index{sizeof(T)},
+      [&](Index first, Index count, void* piece) {
+        copy<T>({static_cast<T*>(piece), count, columns, columns}, to.row_range(first, count));
+      });
+}
+
+/// For new memory that is about to be filled: the first touch of small pages takes several times as
+/// long as a download.
+void prefer_huge_pages(void* memory, Index bytes);
 
 }  // namespace texelnet::cuda

@@ -17,6 +17,22 @@ void require_euclidean(float power) {
   if (power != som::euclidean) throw UsageError("only the CPU measures in other norms");
 }
 
+/// The greatest distance of a unit from a point.
+double farthest(const Matrix<float>& units, const std::vector<float>& point) {
+  double greatest = 0;
+#pragma omp parallel for reduction(max : greatest) if (units.size() > 200'000)
+  for (Index unit = 0; unit < units.rows(); ++unit) {
+    double squares = 0;
+#pragma omp simd reduction(+ : squares)
+    for (Index x = 0; x < units.columns(); ++x) {
+      const double gap = double(units(unit, x)) - point[x];
+      squares += gap * gap;
+    }
+    greatest = std::max(greatest, squares);
+  }
+  return std::sqrt(greatest);
+}
+
 class BatchTrainer final : public DeviceTrainer {
  public:
   BatchTrainer(const Device& device, const som::MapTask& task,
@@ -26,8 +42,9 @@ class BatchTrainer final : public DeviceTrainer {
         ranks_(task.ranks()),
         row_count_(task.rows.rows()),
         // Units of length 1 can lie outside every mean of the rows.
-        scaling_(device, columns, describe_columns(device, current_cells()),
-                 task.options.spherical ? 2 : 0),
+        scaling_(device, columns,
+                 std::max(farthest(task.start, data::means(columns)),
+                          task.options.spherical ? 2.0 : 0.0)),
         fp16_units_(device),
         search_(device, limits, current(), fp16_units_),
         sums_(device, columns, task.all_rows(), current().count),

@@ -59,13 +59,13 @@ __global__ void pack_kernel(LaneGroup group, Vectors vectors, const float4* orig
 }  // namespace
 
 Fp16Scaling::Fp16Scaling(const Device& device, const std::vector<data::Column>& of_rows,
-                         const std::vector<data::Column>& of_units, double reach)
+                         double reach)
     : origin_(device) {
   const std::vector<float> mean = data::means(of_rows);
   origin_.upload(MatrixView(mean.data(), 1, std::ssize(mean), std::ssize(mean)), 0, 1);
   double squares = 0;
   for (std::size_t x = 0; x < mean.size(); ++x) {
-    squares += std::pow(std::max(of_rows[x].reach(mean[x]), of_units[x].reach(mean[x])), 2);
+    squares += std::pow(of_rows[x].reach(mean[x]), 2);
   }
   scale_ = std::ldexp(1.0F, 10 - std::ilogb(std::max({std::sqrt(squares), reach, 1e-30})));
 }

@@ -15,15 +15,14 @@ constexpr int row_tile = 128, unit_tile = 256;
 /// The origin and the scale.
 class Fp16Scaling {
  public:
-  /// For training. It holds the rows, the units, and every mean of those, within a length of 2048;
-  /// and likewise all within `reach` of the origin, which is the rows' mean.
-  Fp16Scaling(const Device& device, const std::vector<data::Column>& of_rows,
-              const std::vector<data::Column>& of_units, double reach);
+  /// For training. It holds the rows, all within `reach` of their mean, and every mean of those,
+  /// within a length of 2048 from the origin, which is the rows' mean.
+  Fp16Scaling(const Device& device, const std::vector<data::Column>& of_rows, double reach);
 
   /// For searching, with rows that are not known yet. It leaves room for those 16 times as far from
   /// the units' mean as any unit; others are searched in fp32.
   Fp16Scaling(const Device& device, const std::vector<data::Column>& of_units)
-      : Fp16Scaling(device, of_units, of_units, 0) {
+      : Fp16Scaling(device, of_units, 0) {
     scale_ /= 16;
   }
 

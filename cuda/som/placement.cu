@@ -67,7 +67,10 @@ void PlacementSums::add(const som::Match* matches, Index first, Index count) {
 
 som::Placement PlacementSums::result() {
   som::Placement placement;
-  placement.winners.resize(winners_.capacity());  // The GPU is still at work meanwhile.
+  // The GPU is still at work meanwhile.
+  placement.winners.reserve(winners_.capacity());
+  prefer_huge_pages(placement.winners.data(), winners_.capacity() * sizeof(int));
+  placement.winners.resize(winners_.capacity());
   download_in_pieces(device_, winners_.data(), std::span(placement.winners));
   double placed = 0;
   for (const auto hits : hits_.download(grid_.units())) placed += placement.hits.emplace_back(hits);

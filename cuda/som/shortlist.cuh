@@ -9,7 +9,7 @@ namespace texelnet::cuda {
 
 /// A list has up to this many words, each with a bit in x for the 32 units from y.
 /// A full search costs more for long rows.
-constexpr int list_capacity(int quads) { return quads > 32 ? 32 : 16; }
+constexpr int list_capacity(int quads) { return quads >= 32 ? 32 : 16; }
 
 struct ShortlistJob {
   const uint4 *row_tiles, *unit_tiles;

@@ -19,7 +19,6 @@ class DeviceTrainer : public som::Trainer {
  protected:
   const Device& device() const { return device_; }
   Vectors current() const { return units_.vectors(); }
-  MatrixView<const float> current_cells() const { return units_.on_device(); }
 
  private:
   const Device& device_;

@@ -53,16 +53,20 @@ void InferencePool::start(backends::Request request, Index pages, Index pixels) 
   request.precision = backend->precision();
   const bool shares =
       backends::capabilities(request.name).concurrent && pixels / pages < largest_shared_page;
-  std::vector<std::future<void>> others(shares ? std::min(pages / pages_an_engine, cuda_engines - 1)
-                                               : 0);
+  std::vector<std::future<void>> others(
+      shares ? std::min(pages / pages_an_engine,
+                        (getenv("ENG") ? atol(getenv("ENG")) : cuda_engines) - 1)
+             : 0);
   for (std::future<void>& other : others) {
     // If one of these cannot start, the first does its share.
     other = std::async(std::launch::async, [&] {
+      set_cpu_threads(1);
       const std::unique_ptr<mlp::Backend> own = backends::open(request);
       Extractor own_extractor(*own, model_);
       serve(own_extractor);
     });
   }
+  if (!others.empty()) set_cpu_threads(1);  // The pages are the parallel work.
   serve(*extractor);
 }
 

@@ -73,6 +73,10 @@ class Estimator(BaseEstimator):
             if X.ndim != 2 or 0 in X.shape or type_name(X).startswith("complex"):
                 raise ValueError(f"Expected a 2D array of real numbers, not {tuple(X.shape)}")
             X = packed(X, "float32")
+            if fit:  # scikit-learn would spend a millisecond in looking for column names.
+                self.__dict__.pop("feature_names_in_", None)
+                self.n_features_in_ = X.shape[1]
+                return X
         elif type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == dtype and not fit:
             X = packed(X, dtype)
         else:
