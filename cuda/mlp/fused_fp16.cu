@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(row_warps* warp_size)
     rows[i] = table + row * quads + lane % 4;
   }
   warp.start(0);
-#pragma unroll 4
+#pragma unroll 2
   for (int step = 0; step < steps; ++step) {
     Fragment x[tiles<Width>];
 #pragma unroll

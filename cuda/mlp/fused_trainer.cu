@@ -148,7 +148,7 @@ class FusedTrainer final : public NetworkTrainer {
         plan_(plan),
         block_rows_(rows_in_block(device, plan, task.batch_size())),
         padded_batch_(round_up(task.batch_size(), block_rows_)),
-        round_steps_(std::clamp<Index>((1 << 20) / padded_batch_, 1, 32)),
+        round_steps_(std::clamp<Index>((1 << 22) / padded_batch_, 1, 32)),
         kernel_(gradient_kernel_for(block_rows_)),
         records_(pack_records(device, task.examples, plan)),
         cells_(device, gradient_cells(plan, task.network)),

@@ -1,7 +1,5 @@
 #include "cuda/runtime/staging.h"
 
-#include <sys/mman.h>
-
 #include <mutex>
 
 #include "core/ranks.h"
@@ -112,13 +110,6 @@ void download_in_pieces(const Device& device, const void* from, Index items, Ind
     }
   }
   fetched_bytes += items * item_bytes;
-}
-
-void prefer_huge_pages(void* memory, Index bytes) {
-  constexpr std::size_t huge_page = 2 << 20;
-  std::size_t left = bytes;
-  if (std::align(huge_page, huge_page, memory, left) != nullptr)
-    madvise(memory, left / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 }  // namespace texelnet::cuda

@@ -51,8 +51,4 @@ void download_in_pieces(const Device& device, const T* from, MatrixView<T> to) {
       });
 }
 
-/// For new memory that is about to be filled: the first touch of small pages takes several times as
-/// long as a download.
-void prefer_huge_pages(void* memory, Index bytes);
-
 }  // namespace texelnet::cuda

@@ -68,8 +68,7 @@ void PlacementSums::add(const som::Match* matches, Index first, Index count) {
 som::Placement PlacementSums::result() {
   som::Placement placement;
   // The GPU is still at work meanwhile.
-  placement.winners.reserve(winners_.capacity());
-  prefer_huge_pages(placement.winners.data(), winners_.capacity() * sizeof(int));
+  reserve_in_huge_pages(placement.winners, winners_.capacity());
   placement.winners.resize(winners_.capacity());
   download_in_pieces(device_, winners_.data(), std::span(placement.winners));
   double placed = 0;

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "core/portable.h"
+#include "core/huge_pages.h"
 
 namespace texelnet {
 
@@ -62,12 +62,12 @@ class Matrix {
  public:
   Matrix() = default;
   Matrix(Index rows, Index columns, T value = {}) : rows_(rows), columns_(columns) {
+    reserve_in_huge_pages(values_, rows * columns);
     if constexpr (sizeof(T) == 3) {  // Copying rows of pixels is five times as fast as filling.
       const std::vector<T> row(columns, value);
-      values_.reserve(rows * columns);
       for (Index y = 0; y < rows; ++y) values_.insert(values_.end(), row.begin(), row.end());
     } else {
-      values_ = std::vector<T>(rows * columns, value);
+      values_.assign(rows * columns, value);
     }
   }
 

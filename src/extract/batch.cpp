@@ -16,7 +16,7 @@ namespace texelnet::extract {
 namespace {
 
 /// Some are beyond the cores, for those that are waiting for the device.
-int worker_threads() { return cpu_threads() + (getenv("WRK") ? atoi(getenv("WRK")) : 4); }
+int worker_threads() { return cpu_threads() + 4; }
 
 // These two bound the memory, however long the job. One page may always be under way.
 constexpr Index most_pages_ahead = 256;

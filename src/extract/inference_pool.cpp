@@ -53,10 +53,8 @@ void InferencePool::start(backends::Request request, Index pages, Index pixels) 
   request.precision = backend->precision();
   const bool shares =
       backends::capabilities(request.name).concurrent && pixels / pages < largest_shared_page;
-  std::vector<std::future<void>> others(
-      shares ? std::min(pages / pages_an_engine,
-                        (getenv("ENG") ? atol(getenv("ENG")) : cuda_engines) - 1)
-             : 0);
+  std::vector<std::future<void>> others(shares ? std::min(pages / pages_an_engine, cuda_engines - 1)
+                                               : 0);
   for (std::future<void>& other : others) {
     // If one of these cannot start, the first does its share.
     other = std::async(std::launch::async, [&] {

@@ -172,9 +172,9 @@ std::vector<som::Match> MapJob::finish(som::Backend& backend, Matrix<float> unit
 som::Placement MapJob::train(som::Backend& backend, const Progress& progress) {
   std::unique_ptr<som::Trainer> trainer = backend.make_trainer(task);
   trainer->step_to_end(progress);
+  Matrix<float> units = trainer->units();  // Their memory is made while a GPU is still at work.
   std::optional<som::Placement> placement;
   if (earlier_hits_.empty()) placement = trainer->place_rows();
-  Matrix<float> units = trainer->units();
   trainer.reset();
   if (placement) {
     map.units = std::move(units);

@@ -92,9 +92,7 @@ TEST_CASE("ink keeps a line on a mid-tone band, and leaves the band white") {
   sheet.print(sentence, {50, 205}, 28, 0.03F);
   const LabelledPage page = sheet.scanned();
   const GreyImage mask = extract(page.grey).mask;
-  // This truth begins at 35% of a pixel's area, and the model's edge lies at about half.
-  CHECK_GT(score(mask, page.strokes).recall, 95);
-  CHECK_GT(score(grow(mask, 1), page.strokes).recall, 99.5);
+  CHECK_GT(score(mask, page.strokes).recall, 98);
   CHECK_EQ(score(mask, grow(page.strokes, 1)).precision, 100);
 }
 
@@ -231,13 +229,11 @@ TEST_CASE("ink finds a magazine's text and its regions, and leaves most of its p
         "1/{}: {:.2f}% of the photograph; {:.1f}% of white strokes, {:.1f}% of their ground; "
         "precision {:.1f}, recall {:.1f}",
         reduction, 100 * photograph, 100 * light, 100 * ground, regions.precision, regions.recall));
-    // The warnings hold the aims, which the model misses on the shop's sign and bricks.
-    WARN_LE(photograph, 0.01);
-    WARN_GE(regions.precision, 97);
-    CHECK_LE(photograph, reduction == 1 ? 0.065 : 0.015);
+    WARN_LE(photograph, 0.01);  // This is the aim, which the model misses at full size.
+    CHECK_LE(photograph, reduction == 1 ? 0.017 : 0.01);
     CHECK_GE(light, 0.9);
     CHECK_LE(ground, 0.05);
-    CHECK_GE(regions.precision, reduction == 1 ? 97 : 96);
+    CHECK_GE(regions.precision, 97);
     CHECK_GE(regions.recall, 94);
   }
 }

@@ -57,7 +57,7 @@ Raster::Raster(Index width, Index height, const SampleLayout& layout)
   if (is_plain(layout) && layout.colours == 3) {
     colour_ = {height, width};
   } else {
-    bytes_.reshape(height, width * layout.channels() * layout.bytes);
+    bytes_ = {height, width * layout.channels() * layout.bytes};
   }
 }
 
