@@ -48,6 +48,7 @@ __device__ void with_prescaled(Activation activation, Work work) {
 
 template <auto Value>
 struct Constant {
+  static constexpr auto value = Value;
   __device__ constexpr auto operator()() const { return Value; }
 };
 

@@ -66,7 +66,7 @@ class TrainingBlock {
       with_constant(layer.activation, [&](auto activation) {
         share.visit([&](int down, int across, float a, float b) {
           __half2& y = pairs(layer.outputs, share.row + down, share.column)[across / 2];
-          if constexpr (activation() == Activation::relu) {
+          if constexpr (decltype(activation)::value == Activation::relu) {
             y = __hmax2(__floats2half2_rn(a, b), __floats2half2_rn(0, 0));
           } else {
             y = __floats2half2_rn(activate(activation(), a), activate(activation(), b));
@@ -138,7 +138,7 @@ class TrainingBlock {
             share.visit([&](int down, int across, float a, float b) {
               const __half2 y = outputs[down / 8][across / 8];
               __half2& deltas = pairs(before.deltas, share.row + down, share.column)[across / 2];
-              if constexpr (activation() == Activation::relu) {
+              if constexpr (decltype(activation)::value == Activation::relu) {
                 deltas = __hmul2(__floats2half2_rn(a, b), __hgt2(y, __floats2half2_rn(0, 0)));
               } else {
                 deltas = __floats2half2_rn(a * mlp::slope(activation(), __low2float(y)),
@@ -162,7 +162,8 @@ class TrainingBlock {
                   input_step = 2 * task - unit_step * across;
         with_steps(layer.unit_steps - unit_step, [&](auto down) {
           with_steps(layer.input_steps - input_step, [&](auto wide) {
-            gradient_part<down(), wide()>(layer, unit_step, input_step, gradient, add);
+            gradient_part<decltype(down)::value, decltype(wide)::value>(layer, unit_step,
+                                                                        input_step, gradient, add);
           });
         });
       }
@@ -223,33 +224,35 @@ class TrainingBlock {
     const int top = warp_ % down * 16 * tiles;
 #pragma unroll 1
     for (int first = warp_ / down * 2; first < column_steps; first += training_warps / down * 2) {
-      with_steps(column_steps - first, [&](auto steps) {
-        Share<steps()> share{top + int(lane_ / 4), 16 * first + int(lane_ % 4 * 2)};
+      with_steps(column_steps - first, [&](auto width) {
+        constexpr int steps = decltype(width)::value;
+        Share<steps> share{top + int(lane_ / 4), 16 * first + int(lane_ % 4 * 2)};
         auto& sums = share.sums;
         const uint4* right = reinterpret_cast<const uint4*>(parameters_.weights) +
                              (weights / 8 + first * depth_steps * warp_size + lane_);
         const unsigned from = address(left, top + lane_ % 16, lane_ / 16 * 8);
 #pragma unroll
-        for (int n = 0; HasBiases && n < 2 * steps(); ++n) {
+        for (int n = 0; HasBiases && n < 2 * steps; ++n) {
           const float2 bias = __ldg(reinterpret_cast<const float2*>(biases + share.column) + 4 * n);
 #pragma unroll
           for (int i = 0; i < 4 * tiles; ++i) sums[i / 4][n][i % 4] = i % 2 == 0 ? bias.x : bias.y;
         }
 
-        const auto add_steps = [&](int step, auto count) {
-          uint4 b[count()][steps()];
+        const auto add_steps = [&](int step, auto depth) {
+          constexpr int count = decltype(depth)::value;
+          uint4 b[count][steps];
 #pragma unroll
-          for (int i = 0; i < count() * steps(); ++i) {
-            b[i / steps()][i % steps()] = __ldg(
-                right + (i % steps() * depth_steps + step) * warp_size + i / steps() * warp_size);
+          for (int i = 0; i < count * steps; ++i) {
+            b[i / steps][i % steps] =
+                __ldg(right + (i % steps * depth_steps + step) * warp_size + i / steps * warp_size);
           }
 #pragma unroll
-          for (int i = 0; i < count() * tiles; ++i) {
+          for (int i = 0; i < count * tiles; ++i) {
             const int k = i / tiles, t = i % tiles;
             Fragment a;
             load_tile(a, from + 32 * (step + t * left.stride) + 32 * k);
 #pragma unroll
-            for (int n = 0; n < steps(); ++n) {
+            for (int n = 0; n < steps; ++n) {
               mma(sums[t][2 * n], a, b[k][n].x, b[k][n].y);
               mma(sums[t][2 * n + 1], a, b[k][n].z, b[k][n].w);
             }
