@@ -102,7 +102,7 @@ void ImageTransfer::download(const StoredPlane& plane, ImageView<T> image) {
   const ImageView<T> staged = staged_like<T>(image);
   convert(device_, staged, plane);
   for_each_matrix<T>(staged, image,
-                     [&](auto from, auto to) { download_in_pieces(device_, from.data(), to); });
+                     [&](auto from, auto to) { download_in_pieces<T>(device_, from, to); });
 }
 
 template void ImageTransfer::upload(ImageView<const float>, const StoredPlane&);

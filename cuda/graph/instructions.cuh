@@ -104,14 +104,6 @@ __device__ inline void await_copies() {
 #endif
 }
 
-/// Lane i points to eight halves of row i % 16 in shared memory: the first eight in the lower half
-/// of the warp, and the others in the upper.
-__device__ inline void load_fragment(Fragment& a, unsigned row) {
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
-               : "=r"(a[0]), "=r"(a[1]), "=r"(a[2]), "=r"(a[3])
-               : "r"(row));
-}
-
 /// `pack_half2` after a ReLU.
 __device__ inline unsigned pack_rectified(float low, float high) {
 #if __CUDA_ARCH__ >= 800

@@ -95,7 +95,7 @@ struct HalfProduct {
       Fragment a[patch_height + Down - 1];
 #pragma unroll
       for (int row = 0; row < patch_height + Down - 1; ++row)
-        load_fragment(a[row], window + offset + row * stage.input.y_step);
+        load_tile(a[row], window + offset + row * stage.input.y_step);
       offset = shared_at<int>(entry += 8);
 #pragma unroll
       for (int i = 0; i < Down * patch_height; ++i) {

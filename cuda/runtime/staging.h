@@ -41,14 +41,14 @@ void upload_in_pieces(const Device& device, MatrixView<const T> from, T* to) {
       });
 }
 
+/// The same for rows with any stride. The gap after each row travels too.
 template <class T>
-void download_in_pieces(const Device& device, const T* from, MatrixView<T> to) {
-  const Index columns = to.columns();
-  download_in_pieces(
-      device, from, to.rows(), columns * Index{sizeof(T)},
-      [&](Index first, Index count, void* piece) {
-        copy<T>({static_cast<T*>(piece), count, columns, columns}, to.row_range(first, count));
-      });
+void download_in_pieces(const Device& device, MatrixView<const T> from, MatrixView<T> to) {
+  download_in_pieces(device, from.data(), from.rows(), from.stride() * Index{sizeof(T)},
+                     [&](Index first, Index count, void* piece) {
+                       copy<T>({static_cast<T*>(piece), count, from.columns(), from.stride()},
+                               to.row_range(first, count));
+                     });
 }
 
 }  // namespace texelnet::cuda

@@ -28,12 +28,7 @@ void VectorBuffer::upload(const data::Rows& rows, Index first, Index count) {
 
 Matrix<float> download_rows(const Device& device, MatrixView<const float> rows) {
   Matrix<float> values(rows.rows(), rows.columns());
-  download_in_pieces(device, rows.data(), rows.rows(), rows.stride() * Index{sizeof(float)},
-                     [&](Index first, Index count, void* piece) {
-                       copy<float>(
-                           {static_cast<float*>(piece), count, rows.columns(), rows.stride()},
-                           values.view().row_range(first, count));
-                     });
+  download_in_pieces(device, rows, values.view());
   return values;
 }
 

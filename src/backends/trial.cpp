@@ -62,7 +62,13 @@ std::unique_ptr<mlp::Backend> open_for(const graph::Graph& graph, const Request&
   } catch (const Error&) {  // The graph takes no such tile, or the device has no room for it.
     return first;
   }
-  return is_first(best) ? std::move(first) : open(best, job, load);
+  if (is_first(best)) return first;
+  try {
+    return open(best, job, load);
+  } catch (const Error&) {  // It had room for the tile, but not for the job.
+    load(*first);
+    return first;
+  }
 }
 
 }  // namespace texelnet::backends

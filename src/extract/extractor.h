@@ -16,7 +16,7 @@ struct Extraction {
   bool is_guarded = false;
 };
 
-/// Runs a model on a page. Any thread may call it.
+/// Runs a model on a page, or on a reduced copy of it. Any thread may call it.
 using RunNetwork = std::function<Extraction(const io::Page& page, bool keep_probability)>;
 
 /// One page on its way through a model. Making and finishing it need no device, so a book's many

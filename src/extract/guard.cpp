@@ -1,6 +1,7 @@
 #include "extract/guard.h"
 
 #include "extract/colour_guard.h"
+#include "extract/continuous_tones.h"
 #include "extract/score.h"
 
 namespace texelnet::extract {
@@ -235,13 +236,17 @@ class MarkSearch {
 }  // namespace
 
 std::vector<MissedMark> find_missed_marks(const io::Page& scan, const Extraction& extraction,
-                                          const PageInk& ink) {
-  const GreyImage pictures = continuous_pictures(ink, extraction);
-  const MarkSearch search(scan.grey, extraction.mask, ink, pictures);
+                                          const PageInk& ink, const GreyImage& large_pictures) {
+  GreyImage pictures = continuous_pictures(ink, extraction, large_pictures);
   std::vector<MissedMark> marks;
-  search.find_strokes(marks);
-  search.find_solids(marks);
+  MarkSearch(scan.grey, extraction.mask, ink, pictures).find_strokes(marks);
   if (!scan.colour.empty()) find_missed_hues(scan, ink, pictures, marks);
+
+  // An overview cannot see small print, but it would have seen a solid shape.
+  if (pictures.empty()) pictures = large_pictures;
+  for (Index i = 0; i < large_pictures.size(); ++i)
+    pictures.values()[i] = std::min(pictures.values()[i], large_pictures.values()[i]);
+  MarkSearch(scan.grey, extraction.mask, ink, pictures).find_solids(marks);
   return marks;
 }
 

@@ -15,8 +15,9 @@ struct MissedMark {
 
 /// The guard's rule. Stains and show-through are left out by their soft edges and their pallor, the
 /// ground of light text by the marks that it surrounds, and a scanner's border by its place.
+/// `large_pictures` are the cells that an `Overview` has found, and may be empty.
 std::vector<MissedMark> find_missed_marks(const io::Page& scan, const Extraction& extraction,
-                                          const PageInk& ink);
+                                          const PageInk& ink, const GreyImage& large_pictures);
 
 void paint(const MissedMark& mark, GreyImage& mask);
 

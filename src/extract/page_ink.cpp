@@ -132,25 +132,4 @@ float edge_steepness(GreyView grey, Index y, Index x, Index outside) {
   return float(steepest) / 10;
 }
 
-GreyImage continuous_pictures(const PageInk& ink, const Extraction& extraction) {
-  if (extraction.picture_cell != tone_cell ||
-      std::ranges::none_of(extraction.pictures.values(), [](float p) { return p > 0.5F; })) {
-    return {};
-  }
-  // In print, a cell either shows some paper or lies within solid ink.
-  GreyImage between(ink.paper.rows(), ink.paper.columns());
-  for (Index i = 0; i < between.size(); ++i) {
-    const float depth = ink.depth_of(ink.tones.high.values()[i], ink.wide_paper.values()[i]);
-    between.values()[i] = depth > 0.1F && depth < std::max(0.85F * ink.depth, 0.7F) ? 255 : 0;
-  }
-  constexpr Index window = 12, margin = 2;
-  constexpr int least_share = 255 / 8;
-  const GreyImage shares = mean_around(between, window);
-  GreyImage cells = darkest_around(shade(extraction.pictures), margin);
-  for (Index i = 0; i < cells.size(); ++i) {
-    if (shares.values()[i] < least_share) cells.values()[i] = mlp::ground_tone;
-  }
-  return cells;
-}
-
 }  // namespace texelnet::extract

@@ -35,8 +35,4 @@ struct PageInk {
 /// there, and `outside` the one beyond it.
 float edge_steepness(GreyView grey, Index y, Index x, Index outside);
 
-/// Cells that are black where the network sees a picture, and the tones there really are
-/// continuous: neither paper nor ink. Empty if there are none.
-GreyImage continuous_pictures(const PageInk& ink, const Extraction& extraction);
-
 }  // namespace texelnet::extract

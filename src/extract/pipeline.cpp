@@ -9,8 +9,7 @@ PageResult process_page(io::Page scan, const RunNetwork& network, const PageOpti
   PageResult page{std::move(scan)};
   page.is_one_bit = options.layers && is_one_bit(page.scan);
   straighten_page(page, options.geometry);
-  if (!page.is_one_bit)
-    find_text_mask(page, network(page.scan, options.probability), options.guard);
+  if (!page.is_one_bit) find_text_mask(page, network, options.probability, options.guard);
   if (options.regions) page.regions = find_text(page.mask, page.pictures);
   if (options.grey) page.grey = grey_page(page);
   if (options.ocr != nullptr) page.text = recognise_text(page, *options.ocr);

@@ -2,14 +2,16 @@
 
 #include "extract/audit.h"
 #include "extract/faded_text.h"
+#include "extract/overview.h"
 #include "extract/score.h"
 
 namespace texelnet::extract {
 namespace {
 
-void guard_and_audit(PageResult& page, Extraction& extraction, bool guard) {
-  const PageInk ink(page.scan.grey, extraction.mask);
-  const std::vector<MissedMark> marks = find_missed_marks(page.scan, extraction, ink);
+void guard_and_audit(PageResult& page, Extraction& extraction, const PageInk& ink,
+                     const GreyImage& large_pictures, bool guard) {
+  const std::vector<MissedMark> marks =
+      find_missed_marks(page.scan, extraction, ink, large_pictures);
   const auto [places, place_of_mark] = find_missed_text(marks, ink);
 
   // For each place, the pixels that the guard restores and those that stay out of the mask.
@@ -39,10 +41,23 @@ void guard_and_audit(PageResult& page, Extraction& extraction, bool guard) {
   }
 }
 
+void correct(PageResult& page, Extraction& extraction, const RunNetwork& network, bool guard) {
+  PageInk ink(page.scan.grey, extraction.mask);
+  if (!Overview::is_needed(extraction, ink))
+    return guard_and_audit(page, extraction, ink, {}, guard);
+  const Overview overview(page.scan, network);
+  if (guard && overview.clear_blots(extraction, ink))
+    ink = PageInk(page.scan.grey, extraction.mask);
+  guard_and_audit(page, extraction, ink, overview.pictures(), guard);
+  overview.complete_pictures(extraction);
+}
+
 }  // namespace
 
-void find_text_mask(PageResult& page, Extraction extraction, bool guard) {
-  if (extraction.is_guarded) guard_and_audit(page, extraction, guard);
+void find_text_mask(PageResult& page, const RunNetwork& network, bool keep_probability,
+                    bool guard) {
+  Extraction extraction = network(page.scan, keep_probability);
+  if (extraction.is_guarded) correct(page, extraction, network, guard);
   page.pictures = find_pictures(extraction);
   page.mask = std::move(extraction.mask);
   page.probability = std::move(extraction.probability);

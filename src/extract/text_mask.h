@@ -4,7 +4,7 @@
 
 namespace texelnet::extract {
 
-/// From the network's output to the page's mask, probability, pictures, doubts and warnings.
-void find_text_mask(PageResult& page, Extraction extraction, bool guard);
+/// Runs the network, and fills in the page's mask, probability, pictures, doubts and warnings.
+void find_text_mask(PageResult& page, const RunNetwork& network, bool keep_probability, bool guard);
 
 }  // namespace texelnet::extract

@@ -34,7 +34,8 @@ double PageRunner::run() {
   if (guard_ && extraction_.is_guarded) {
     const GreyImage mask = result(threshold_).mask;
     for (Index i = 0; i < shown.size(); ++i) {
-      if (mask.values()[i] != extraction_.mask.values()[i]) shown.values()[i] = 1;
+      if (mask.values()[i] != extraction_.mask.values()[i])
+        shown.values()[i] = mask.values()[i] == mlp::text_tone ? 1 : 0;
     }
   }
   output_->from_host(shown);
@@ -45,6 +46,8 @@ extract::PageResult PageRunner::result(float threshold) const {
   const extract::RunNetwork last_run = [&](const io::Page& page, bool /*keep_probability*/) {
     const Index rows = page.grey.rows();
     const Index columns = page.grey.columns();
+    const bool is_overview = rows < page_->grey.rows() || columns < page_->grey.columns();
+    if (is_overview) return extractor_->extract(page);
     extract::Extraction found = extraction_;
     if (resident_) {
       found = {{rows, columns}, {rows, columns}};

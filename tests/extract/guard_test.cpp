@@ -31,12 +31,12 @@ double black_share(const GreyImage& image, const Rect& box) {
   return double(black) / double(box.width * box.height);
 }
 
-/// Stands in for a network. With no mask, it erases everything.
+/// Stands in for a network. With no mask, and in an overview, it erases everything.
 RunNetwork network_giving(const GreyImage& mask = {}, float picture = 0) {
   return [=](const io::Page& page, bool /*keep_probability*/) {
     const Index rows = page.grey.rows();
     const Index columns = page.grey.columns();
-    return Extraction{mask.empty() ? GreyImage(rows, columns, 255) : mask,
+    return Extraction{mask.rows() != rows ? GreyImage(rows, columns, 255) : mask,
                       {},
                       {divide_up(rows, tone_cell), divide_up(columns, tone_cell), picture},
                       tone_cell,

@@ -38,7 +38,9 @@ def distance_past_line(random: Random, offset: float, tilt: float) -> Plane:
 
 def show_through(random: Random, material: Material, page: Page) -> None:
     """Mirrored ink from the other side, which is paler and mostly softer than the page's own."""
-    if random.chance(0.4):
+    if page.type and page.type.size < 90 and random.chance(0.45):
+        back, size = marks.text(random, SHAPE, page.type), page.type.size
+    elif random.chance(0.45):
         source = scanned_page(random, material)
         back, size = darkness(source, paper_under(source)), 40.0
     else:
@@ -73,7 +75,20 @@ def stain(random: Random, page: Page) -> None:
 def fade(random: Random, page: Page) -> None:
     """Patches in which all marks have paled alike, the page's own and those from the other side."""
     worn = ramp(random.clouds(SHAPE, random.log_uniform(30, 250)), -0.7, 0.8)
-    strength = min(random.uniform(0.4, 0.85), max(1 - 0.06 / page.contrast, 0))
+    bleach(page, worn, random.uniform(0.4, 0.85))
+
+
+def fade_columns(random: Random, page: Page) -> None:
+    """A print head that is worn, or that pressed harder on one side of the paper."""
+    heat = random.grain(SHAPE, random.log_uniform(15, 250), 250)
+    if random.chance(0.6):
+        heat = 0.4 * heat + (coordinates(SHAPE)[1] / SIDE - 0.5) * random.pick([4, -4])
+    bleach(page, ramp(floats(heat), -0.3, 1), random.uniform(0.5, 0.88))
+
+
+def bleach(page: Page, worn: Plane, strength: float) -> None:
+    """Where `worn` is 1, the marks lose that share of their contrast, if they stay legible."""
+    strength = min(strength, max(1 - 0.06 / page.contrast, 0))
     paper = colour(np.median(page.rgb[:, ::8, ::8], axis=(1, 2)))
     page.rgb += (strength * worn) * (paper - page.rgb)
     page.contrast *= 1 - 0.7 * strength

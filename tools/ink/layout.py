@@ -6,7 +6,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from ink import marks
+from ink import maps, marks
+from ink.colours import HIGHLIGHTERS, PENS, ink_colour, second_ink
 from ink.marks import Type
 from ink.material import Material
 from ink.page import SHAPE, SIDE, Page, darkness, paper_under, photograph, scanned_page
@@ -27,8 +28,6 @@ from ink.scenes import scene
 Box = tuple[slice, slice]
 Mark = Callable[[Random, Shape, Type], Plane]
 WHOLE = (slice(0, SIDE), slice(0, SIDE))
-PENS = [(0.1, 0.15, 0.6), (0.75, 0.12, 0.1), (0.3, 0.18, 0.08), (0.4, 0.2, 0.6), (0.1, 0.45, 0.25)]
-HIGHLIGHTERS = [(1, 1, 0.3), (0.55, 1, 0.45), (1, 0.55, 0.75), (1, 0.7, 0.3), (0.5, 0.85, 1)]
 
 
 def shape_of(box: Box) -> Shape:
@@ -52,42 +51,6 @@ def split(random: Random, box: Box, least: float) -> list[Box]:
     return [part for half in boxes for part in split(random, half, 1.25 * least)]
 
 
-def paper_colour(random: Random) -> Plane:
-    kind = random.weighted(
-        {"white": 0.42, "aged": 0.38, "tinted": 0.07, "vivid": 0.06, "dark": 0.07}
-    )
-    if kind == "vivid":
-        return colour(random.generator.random(3))
-    if kind == "white":
-        return colour(random.uniform(0.82, 1.05) + random.tint(0.012))
-    if kind == "aged":
-        yellowing = 1 - random.uniform(0, 1) * colour((0, 0.17, 0.5))
-        return colour(random.uniform(0.55, 0.98) * yellowing + random.tint(0.02))
-    return colour((0.65 if kind == "tinted" else random.uniform(0, 0.3)) + random.tint(0.17))
-
-
-def ink_colour(random: Random, ground: Plane) -> Plane:
-    light = brightness(ground)
-    while True:
-        hue = 0.3 if np.ptp(ground) > 0.35 else 0.03
-        kind = random.weighted({"black": 0.47, "pen": 0.17, "any": 0.1, "pale": 0.23, "hue": hue})
-        if kind == "hue":
-            ink = colour(ground + random.tint(0.4))
-            ink = colour(ink + light - brightness(ink))
-        elif light < random.uniform(0.25, 0.52):
-            ink = colour(random.uniform(0.65, 1.1) + random.tint(0.25 if kind == "any" else 0.02))
-        elif kind == "black":
-            ink = colour(ground * random.uniform(-0.05, 0.35) + random.tint(0.015))
-        elif kind == "any":
-            ink = colour(ground * (0.55 + random.tint(0.35)))
-        else:
-            pen = colour(random.pick(PENS) if kind == "pen" or random.chance(0.3) else 0.1)
-            strength = random.uniform(0.6, 1) if kind == "pen" else random.log_uniform(0.1, 0.6)
-            ink = colour(ground * (1 - strength * (1 - pen)) + random.tint(0.04 * strength))
-        if abs(brightness(ink) - light) > 0.07 or np.abs(ink - ground).max() > 0.3:
-            return ink
-
-
 def halftone(random: Random, rgb: Plane) -> Plane:
     y, x = coordinates(rgb.shape[1:])
     frequency, strength = random.uniform(0.6, 2.2), random.log_uniform(0.2, 2)
@@ -98,43 +61,49 @@ def halftone(random: Random, rgb: Plane) -> Plane:
 
 
 class Compositor:
-    def __init__(self, random: Random, material: Material, plain: bool = False) -> None:
-        """A `plain` page has only prose, in small type on light paper."""
-        self.random, self.material, self.plain = random, material, plain
-        sizes = random.weighted(
-            {(10, 24): 0.32, (20, 55): 0.41, (50, 150): 0.19, (150, 1300): 0.09}
-        )
-        self.body = Type.draw(random, material, random.log_uniform(*sizes))
-        if plain:
-            self.body = Type.draw(random, material, random.log_uniform(11, 42), "latin")
-        self.paper = paper_colour(random)
-        while (plain or self.body.size > 250) and brightness(self.paper) < 0.55:
-            self.paper = paper_colour(random)
-        self.ink = ink_colour(random, self.paper)
-        depth = 1 - brightness(self.ink) / max(brightness(self.paper), 0.05)
+    def __init__(
+        self, random: Random, material: Material, body: Type, paper: Plane, ink: Plane
+    ) -> None:
+        self.random, self.material = random, material
+        self.body, self.paper, self.ink = body, paper, ink
+        depth = max(1 - brightness(ink) / max(brightness(paper), 0.05), 0.1)
         blank = np.zeros(SHAPE, np.float32)
-        self.page = Page(
-            self.paper + blank, blank, blank.copy(), max(depth, 0.1), 1, self.body.size
-        )
+        self.page = Page(paper + blank, blank, blank.copy(), depth, 1, body.size, type=body)
 
-    def compose(self) -> Page:
+    def running_text(self) -> Page:
         random = self.random
-        if self.plain:
-            self.words(
-                inset(WHOLE, random.uniform(0, 80), random.uniform(0, 80)), self.body, self.ink
-            )
-            return self.page
+        box = inset(WHOLE, random.uniform(0, 80), random.uniform(0, 80))
+        self.words(box, self.body, self.ink, two_inks=random.chance(0.35))
+        return self.page
+
+    def columns(self) -> Page:
+        """Items on the left, and their sums on the right."""
+        random = self.random
+        rows, whole = inset(WHOLE, random.uniform(0, 60), random.uniform(0, 120))
+        middle = random.integer(300, 460)
+        for across in (
+            slice(whole.start, middle),
+            slice(middle + random.integer(10, 80), whole.stop),
+        ):
+            self.words((rows, across), self.body, self.ink)
+        return self.page
+
+    def mixed_blocks(self) -> Page:
+        random = self.random
         area = WHOLE
         if random.chance(0.3) and self.body.size < 150:
             starts = [random.integer(0, 260) * random.chance(0.5) for _ in range(4)]
             area = slice(starts[0], SIDE - starts[1]), slice(starts[2], SIDE - starts[3])
         blocks = {self.prose: 5, self.figure: 2, self.panel: 1.5, self.picture: 2.2}
         blocks |= {self.solid: 0.6, self.headline: 0.6, self.handwriting: 0.5, self.nothing: 1.2}
+        blocks |= {self.diagram: 0.5}
         least = 45
         if self.body.size > 150:
             blocks = {self.prose: 1}
         elif random.chance(0.22):
             blocks, least = {self.prose: 1, self.picture: 4}, 200
+        elif brightness(self.paper) > 0.6 and random.chance(0.2):
+            blocks, least = {self.prose: 1, self.diagram: 6}, 280
         elif random.chance(0.15):
             blocks = {self.prose: 2, self.solid: 3, self.panel: 1.5, self.nothing: 1}
         elif random.chance(0.3):
@@ -154,7 +123,7 @@ class Compositor:
             soft = blur(coverage, spread / 2 + 0.3)
             coverage = ramp(soft * (1 + rough), 0.2, 0.65)
         rgb = page.rgb[:, box[0], box[1]]
-        difference = ink - colour(rgb[:, ::4, ::4].mean(axis=(1, 2)))
+        difference = (ink[:, ::4, ::4] - rgb[:, ::4, ::4]).mean(axis=(1, 2))
         contrast = abs(brightness(difference))
         page.needs_colour |= contrast < 0.3 * float(np.abs(difference).max())
         contrast = max(contrast, 0.3 * float(np.abs(difference).max()), 0.02)
@@ -191,12 +160,16 @@ class Compositor:
             field = 2 - 3 * blur(coverage, min(size / 25, 5)) + 0.5 * random.grain(shape, 20)
         return ramp(floats(field), -1, 0.8)
 
-    def words(self, box: Box, style: Type, ink: Plane) -> None:
+    def words(self, box: Box, style: Type, ink: Plane, two_inks: bool = False) -> None:
         random = self.random
         till = style.size < 70 and random.chance(0.4 if style.sums else 0.03)
         coverage = (marks.dot_matrix if till else marks.text)(random, shape_of(box), style)
         if not till and style.size > 20 and random.chance(0.25):
             coverage = marks.wobbled(random, coverage, style.size)
+        if two_inks:
+            chosen = marks.some_words(random, coverage, style.size)
+            self.print(box, coverage * chosen, self.paper * second_ink(random), style.size)
+            coverage = coverage * (1 - chosen)
         self.print(box, coverage, ink, style.size)
 
     def another_type(self, least: float, most: float) -> Type:
@@ -213,7 +186,8 @@ class Compositor:
 
     def prose(self, box: Box) -> None:
         style = self.body if self.random.chance(0.75) else self.another_type(0.7, 1.5)
-        self.words(box, style, self.some_ink())
+        two_inks = brightness(self.paper) > 0.55 and style.size < 90 and self.random.chance(0.15)
+        self.words(box, style, self.some_ink(), two_inks)
 
     def headline(self, box: Box) -> None:
         size = shape_of(box)[0] * self.random.uniform(0.4, 1.2)
@@ -224,6 +198,32 @@ class Compositor:
         kinds: dict[Mark, float] = {marks.form: 3, marks.code: 2, marks.drawing: 1.5}
         coverage = self.random.weighted(kinds)(self.random, shape_of(box), self.body)
         self.print(box, coverage, self.some_ink(), min(self.body.size, 30))
+
+    def diagram(self, box: Box) -> None:
+        """A map, a chart or a table in colours."""
+        if brightness(self.paper) < 0.6:
+            return
+        random, shape = self.random, shape_of(box)
+        kind = random.weighted({maps.countries: 6, maps.shapes: 2.5, maps.cells: 1})
+        fields = kind(random, shape)
+        # A map is a picture too, since its colours mean something.
+        if kind is not maps.cells:
+            self.page.picture[box] = 1 if kind is maps.countries else fields > 0
+        self.page.needs_colour |= kind is maps.countries  # In grey, it would look like a stain.
+        ground = blur(self.paper * maps.painted(random, fields), 0.5)
+        self.page.rgb[:, box[0], box[1]] = (
+            halftone(random, ground) if random.chance(0.2) else ground
+        )
+        size = random.log_uniform(8, 26)
+        layers = [maps.borders(fields)] if random.chance(0.35) else []
+        width = marks.rule_width(random, size)
+        layers += [maps.rivers(random, shape, width) for _ in range(random.integer(0, 2))]
+        for _ in range(random.integer(2, 3)):
+            style = Type.draw(random, self.material, size * random.log_uniform(0.8, 1.7))
+            layers.append(maps.labels(random, shape, style))
+        for coverage in layers:
+            ink = second_ink(random) if random.chance(0.5) else colour(random.uniform(0, 0.45))
+            self.print(box, coverage, self.page.rgb[:, box[0], box[1]] * ink, size)
 
     def solid(self, box: Box) -> None:
         """Filled shapes are ink only if they are much darker than the paper."""
@@ -266,7 +266,7 @@ class Compositor:
 
     def picture(self, box: Box) -> None:
         random, shape = self.random, shape_of(box)
-        rgb = (scene if random.chance(0.6) else photograph)(random, self.material, shape)
+        rgb = (scene if random.chance(0.5) else photograph)(random, self.material, shape)
         rgb = halftone(random, rgb) if random.chance(0.35) else rgb
         inside = np.ones(shape, np.float32)
         if random.chance(0.15):

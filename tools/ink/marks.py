@@ -15,7 +15,7 @@ from ink.material import (
     Material,
     rendered_line,
 )
-from ink.planes import Plane, Random, Shape, blur, coordinates, floats, ramp, resize
+from ink.planes import Plane, Random, Shape, blur, coordinates, dilate, floats, ramp, resize
 
 SCRIPTS = {"latin": 0.6, "arabic": 0.22, "chinese": 0.1, "cyrillic": 0.04, "hangul": 0.04}
 
@@ -75,6 +75,17 @@ def text(random: Random, shape: Shape, style: Type) -> Plane:
         baseline += style.size * style.leading * (2 if random.chance(0.08) else 1)
         if baseline > shape[0]:
             return coverage
+
+
+def some_words(random: Random, coverage: Plane, size: float) -> Plane:
+    """Is 1 on runs of whole words, which are from one word to a few lines long."""
+    joined = cv2.dilate(np.asarray(coverage > 0.25, np.uint8), np.ones((1, int(size / 5) | 1)))
+    _, numbers, _, centres = cv2.connectedComponentsWithStats(joined)
+    x, y = np.nan_to_num(centres).astype(np.int32).T
+    field = random.grain(coverage.shape, size * random.log_uniform(3, 30), 1.3 * size)
+    chosen = field[y, x] > random.uniform(0, 1.2)
+    chosen[0] = False
+    return dilate(floats(chosen[numbers]), 1)
 
 
 def dot_matrix(random: Random, shape: Shape, style: Type) -> Plane:
@@ -182,9 +193,9 @@ def solids(random: Random, shape: Shape, style: Type) -> Plane:
     return coverage
 
 
-def curves(random: Random, shape: Shape, width: int) -> Plane:
+def curves(random: Random, shape: Shape, width: int, most: int = 7) -> Plane:
     canvas = np.zeros(shape, np.uint8)
-    for _ in range(random.integer(1, 7)):
+    for _ in range(random.integer(1, most)):
         points = floats(random.generator.random((random.integer(2, 9), 2)) * shape[::-1])
         if random.chance(0.6):
             points = resize(points, (30 * len(points), 2))

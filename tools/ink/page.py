@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from ink.marks import Type
 from ink.material import Bytes, Material
 from ink.planes import Plane, Random, Shape, blur, colour, dilate, floats, luma, ramp, resize
 
@@ -14,7 +15,7 @@ SHAPE = (SIDE, SIDE)
 
 @dataclass
 class Page:
-    """The last four fields bound the damage that leaves the page legible."""
+    """The fields from `depth` on bound the damage that leaves the page legible."""
 
     rgb: Plane
     ink: Plane  # the truth is where this exceeds one half
@@ -23,6 +24,7 @@ class Page:
     contrast: float  # of the faintest ink against its ground
     type_size: float  # of the smallest type, in pixels
     needs_colour: bool = False  # some ink differs from its ground by little but hue
+    type: Type | None = None  # of a generated page's body, and so of its other side
 
 
 def cut(
@@ -51,7 +53,7 @@ def cut(
 def photograph(random: Random, material: Material, shape: Shape) -> Plane:
     source = random.pick(material.photographs)
     least = max(shape[0] / source.shape[0], shape[1] / source.shape[1], 0.3)
-    zoom = least * random.log_uniform(1.05, 3)
+    zoom = least * random.log_uniform(1.05, 4)
     rgb = cut(random, [source], shape, zoom, 0)[0][:, :, :: random.pick([1, -1])]
     if random.chance(0.35):
         rgb = rgb[random.generator.permutation(3)]

@@ -65,7 +65,7 @@ def surface(random: Random, material: Material, shape: Shape) -> Plane:
         mortar = colour(rgb.mean() + random.uniform(-0.5, 0.6) + random.tint(0.05))
         rgb = floats(rgb + joints * strength * (mortar - rgb))
         # Letters on a plain surface would be too like print on a panel, which is ink.
-        if random.chance(0.35):
+        if random.chance(0.45):
             add_sign(random, material, rgb)
     light = 1 + random.uniform(0.08, 0.3) * random.grain(shape, 200)
     return floats(rgb * (light + random.uniform(0.01, 0.08) * random.clouds(shape, 12)))
