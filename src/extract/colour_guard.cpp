@@ -1,12 +1,10 @@
 #include "extract/colour_guard.h"
 
+#include "clean/colour_grid.h"
 #include "extract/score.h"
 
 namespace texelnet::extract {
 namespace {
-
-/// Between a stroke and its ground, in the channel in which they differ most.
-constexpr int least_hue_step = 64;
 
 /// The ground is found for squares of this many cells a side.
 constexpr Index ground_cells = 4;
@@ -34,19 +32,14 @@ Rgb ground_around(const ColourImage& colour, Index x, Index y) {
 
 /// For each cell, the step between two hues in it or beside it; 0 where there is nothing to look
 /// for. Empty if that is so everywhere.
-GreyImage hue_steps(const io::Page& scan, const PageInk& ink, const GreyImage& pictures) {
-  GreyImage steps = colour_ranges(scan.colour);
+GreyImage unmarked_steps(const PageInk& ink, const GreyImage& pictures) {
+  GreyImage steps = ink.hue_steps;
   const GreyImage marked = darkest_around(ink.marks.low, 1);
-  bool has_any = false;
   for (Index i = 0; i < steps.size(); ++i) {
-    std::uint8_t& step = steps.values()[i];
-    if (step < least_hue_step || step < 3 * ink.tones.range(i) || is_text(marked.values()[i]) ||
-        (!pictures.empty() && is_text(pictures.values()[i]))) {
-      step = 0;
-    }
-    has_any = has_any || step > 0;
+    if (is_text(marked.values()[i]) || (!pictures.empty() && is_text(pictures.values()[i])))
+      steps.values()[i] = 0;
   }
-  return has_any ? lightest_around(std::move(steps), 1) : GreyImage();
+  return std::ranges::max(steps.values()) > 0 ? lightest_around(std::move(steps), 1) : GreyImage();
 }
 
 /// A stroke has its ground on both sides, which the rim of a field of colour has not. A mark of
@@ -67,11 +60,55 @@ bool is_stroke_of_hue(std::span<const Run> runs, const Blob& box, const ColourIm
          box.pixels < thickest * double(box.width() + box.height() + std::ssize(runs));
 }
 
+/// The mean colours of the unmarked and the marked pixels of a block; nothing if either is lacking.
+std::optional<std::array<Rgb, 2>> ground_and_ink(MatrixView<const Rgb> colour, GreyView mask) {
+  std::array<clean::Colour, 2> sums{};
+  for (Index y = 0; y < mask.rows(); ++y) {
+    for (Index x = 0; x < mask.columns(); ++x)
+      sums[std::size_t(is_text(mask(y, x)))] += clean::to_colour(colour(y, x));
+  }
+  std::array<Rgb, 2> means{};
+  for (int side = 0; side < 2; ++side) {
+    if (sums[side][3] == 0) return std::nullopt;
+    for (int c = 0; c < 3; ++c) means[side][c] = std::uint8_t(sums[side][c] / sums[side][3]);
+  }
+  return means;
+}
+
+/// A cell and `reach` cells around it, as far as they lie on the page.
+Rect pixels_around(Index row, Index column, Index reach, GreyView page) {
+  const Index left = std::max<Index>(column - reach, 0) * tone_cell;
+  const Index top = std::max<Index>(row - reach, 0) * tone_cell;
+  return {left, top, std::min((column + reach + 1) * tone_cell, page.columns()) - left,
+          std::min((row + reach + 1) * tone_cell, page.rows()) - top};
+}
+
 }  // namespace
+
+void trim_strokes_of_hue(const ColourImage& colour, const PageInk& ink, GreyImage& mask) {
+  const GreyImage steps = lightest_around(ink.hue_steps, 1);
+  for (Index i = 0; i < steps.size(); ++i) {
+    const int step = steps.values()[i];
+    if (step == 0 || !is_text(ink.marks.low.values()[i]) || step < 3 * ink.tones.range(i)) continue;
+    const Index row = i / steps.columns();
+    const Index column = i % steps.columns();
+    const Rect window = pixels_around(row, column, 1, mask);
+    const auto means = ground_and_ink(colour.view().block(window), mask.view().block(window));
+    if (!means) continue;
+    const auto [ground, stroke] = *means;
+    const int contrast = colour_distance(ground, stroke);
+    const Rect cell = pixels_around(row, column, 0, mask);
+    for (Index y = cell.y; y < cell.y + cell.height; ++y) {
+      for (Index x = cell.x; x < cell.x + cell.width; ++x) {
+        if (4 * colour_distance(colour(y, x), ground) < contrast) mask(y, x) = mlp::ground_tone;
+      }
+    }
+  }
+}
 
 void find_missed_hues(const io::Page& scan, const PageInk& ink, const GreyImage& pictures,
                       std::vector<MissedMark>& marks) {
-  const GreyImage steps = hue_steps(scan, ink, pictures);
+  const GreyImage steps = unmarked_steps(ink, pictures);
   if (steps.empty()) return;
   const ColourImage& colour = scan.colour;
   constexpr Index square = ground_cells * tone_cell;

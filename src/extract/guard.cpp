@@ -240,7 +240,7 @@ std::vector<MissedMark> find_missed_marks(const io::Page& scan, const Extraction
   GreyImage pictures = continuous_pictures(ink, extraction, large_pictures);
   std::vector<MissedMark> marks;
   MarkSearch(scan.grey, extraction.mask, ink, pictures).find_strokes(marks);
-  if (!scan.colour.empty()) find_missed_hues(scan, ink, pictures, marks);
+  if (!ink.hue_steps.empty()) find_missed_hues(scan, ink, pictures, marks);
 
   // An overview cannot see small print, but it would have seen a solid shape.
   if (pictures.empty()) pictures = large_pictures;

@@ -12,6 +12,8 @@ constexpr Index reduction = 4;
 /// Pictures of this many cells in all are about as large as the network's view.
 constexpr Index large_picture_cells = 2048;
 
+bool is_picture(float probability) { return probability > 0.5F; }
+
 /// Whether a square of 3 x 3 cells is wholly marked.
 bool has_thick_marks(const PageInk& ink) {
   const GreyImage cores = lightest_around(ink.marks.high, 1);
@@ -22,7 +24,6 @@ bool has_thick_marks(const PageInk& ink) {
 
 bool Overview::is_needed(const Extraction& extraction, const PageInk& ink) {
   if (extraction.picture_cell != tone_cell) return false;
-  const auto is_picture = [](float probability) { return probability > 0.5F; };
   return std::ranges::count_if(extraction.pictures.values(), is_picture) >= large_picture_cells ||
          has_thick_marks(ink);
 }
@@ -32,11 +33,11 @@ Overview::Overview(const io::Page& scan, const RunNetwork& network)
       found_(network(page_, false)),
       pictures_(divide_up(scan.grey.rows(), tone_cell), divide_up(scan.grey.columns(), tone_cell),
                 mlp::ground_tone) {
-  const GreyImage continuous = continuous_pictures(PageInk(page_.grey, found_.mask), found_, {});
+  const GreyImage continuous = continuous_pictures(PageInk(page_, found_.mask), found_, {});
   if (continuous.empty()) return;
   for (Index y = 0; y < pictures_.rows(); ++y) {
     for (Index x = 0; x < pictures_.columns(); ++x) {
-      if (found_.pictures(y / reduction, x / reduction) > 0.5F)
+      if (is_picture(found_.pictures(y / reduction, x / reduction)))
         pictures_(y, x) = continuous(y / reduction, x / reduction);
     }
   }
@@ -57,14 +58,24 @@ bool Overview::clear_blots(Extraction& extraction, const PageInk& ink) const {
 
 void Overview::complete_pictures(Extraction& extraction) const {
   const GreyImage near_marks = darkest_around(cell_ranges(extraction.mask).low, 2);
-  for (Index y = 0; y < pictures_.rows(); ++y) {
-    for (Index x = 0; x < pictures_.columns(); ++x) {
+  GreyImage cells = pictures_;
+  for (Index y = 0; y < cells.rows(); ++y) {
+    for (Index x = 0; x < cells.columns(); ++x) {
       // The overview's cells are large, and only those wholly in a picture are nearly certain.
-      if (is_text(pictures_(y, x)) && !is_text(near_marks(y, x)) &&
-          found_.pictures(y / reduction, x / reduction) > 0.85F) {
-        extraction.pictures(y, x) = 1;
-      }
+      if (is_text(near_marks(y, x)) || found_.pictures(y / reduction, x / reduction) < 0.85F)
+        cells(y, x) = mlp::ground_tone;
     }
+  }
+  const auto cells_of = [&](const Run& run) {
+    return extraction.pictures.row(run.y).subspan(run.first, run.end - run.first);
+  };
+  const RunLabeller::Components areas = label_runs(cells);
+  for (Index i = 0; i < areas.count(); ++i) {
+    Index known = 0;
+    for (const Run& run : areas[i]) known += std::ranges::count_if(cells_of(run), is_picture);
+    // The overview also takes panels for pictures, when it cannot make out their text.
+    if (double(10 * known) < bounds(areas[i]).pixels) continue;
+    for (const Run& run : areas[i]) std::ranges::fill(cells_of(run), 1);
   }
 }
 

@@ -21,7 +21,7 @@ class Overview {
   /// the overview lacks, and that ends where the scan has no edge, as no letter or shape does.
   bool clear_blots(Extraction& extraction, const PageInk& ink) const;
 
-  /// Adds the parts of large pictures that the network has missed, where they hold no marks.
+  /// Extends the pictures that the network has found in part, over areas that hold no marks.
   void complete_pictures(Extraction& extraction) const;
 
  private:

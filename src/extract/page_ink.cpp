@@ -99,10 +99,22 @@ void measure_strokes(GreyView grey, GreyView mask, PageInk& ink) {
   ink.edge_width = std::max(float(trusted.quantile(0.5)) / steps, ink.edge_width);
 }
 
+GreyImage find_hue_steps(const ColourImage& colour, const CellRanges& tones) {
+  constexpr int least_step = 64;  // in the channel in which two hues differ most
+  if (colour.empty()) return {};
+  GreyImage steps = colour_ranges(colour);
+  for (Index i = 0; i < steps.size(); ++i) {
+    if (steps.values()[i] < std::max(least_step, 3 * tones.range(i))) steps.values()[i] = 0;
+  }
+  return std::ranges::max(steps.values()) > 0 ? steps : GreyImage();
+}
+
 }  // namespace
 
-PageInk::PageInk(GreyView grey, GreyView mask)
-    : tones(cell_ranges(grey)), marks(cell_ranges(mask)) {
+PageInk::PageInk(const io::Page& scan, GreyView mask)
+    : tones(cell_ranges(scan.grey)),
+      marks(cell_ranges(mask)),
+      hue_steps(find_hue_steps(scan.colour, tones)) {
   ToneHistogram ranges;
   ToneHistogram lights;
   for (Index i = 0; i < tones.low.size(); ++i) {
@@ -114,7 +126,7 @@ PageInk::PageInk(GreyView grey, GreyView mask)
   paper = paper_under(tones.high, stroke_cells, grain);
   wide_paper = paper_under(tones.high, shape_cells, grain);
   depth = usual_depth(*this);
-  measure_strokes(grey, mask, *this);
+  measure_strokes(scan.grey, mask, *this);
 }
 
 float edge_steepness(GreyView grey, Index y, Index x, Index outside) {

@@ -9,16 +9,19 @@ namespace texelnet::extract {
 /// What a page's paper and its usual ink are like. A *depth* is how much darker than the paper a
 /// tone is, as a share of the paper's tone, so that a shadow does not change it.
 struct PageInk {
-  PageInk(GreyView grey, GreyView mask);
+  PageInk(const io::Page& scan, GreyView mask);
 
   CellRanges tones, marks;  ///< the cells of the scan and of the mask
-  GreyImage paper;          ///< for each cell, with strokes up to about 30 pixels wide taken away
-  GreyImage wide_paper;     ///< the same, with shapes up to about 600 pixels wide taken away
-  int grain = 0;            ///< the range of tones in a cell of bare paper
-  int darkest_paper = 1;    ///< depths on darker paper are shares of this, for its noise is large
-  float depth = 0;          ///< of the usual stroke
-  float stroke_width = 3;   ///< of the usual stroke, in pixels
-  float edge_width = 2;     ///< its depth over its edge's steepness, and never less than this
+  /// For each cell with two hues of like brightness, the step between them, and else 0. Empty if
+  /// there is no such cell.
+  GreyImage hue_steps;
+  GreyImage paper;         ///< for each cell, with strokes up to about 30 pixels wide taken away
+  GreyImage wide_paper;    ///< the same, with shapes up to about 600 pixels wide taken away
+  int grain = 0;           ///< the range of tones in a cell of bare paper
+  int darkest_paper = 1;   ///< depths on darker paper are shares of this, for its noise is large
+  float depth = 0;         ///< of the usual stroke
+  float stroke_width = 3;  ///< of the usual stroke, in pixels
+  float edge_width = 2;    ///< its depth over its edge's steepness, and never less than this
 
   float depth_of(int tone, int paper_tone) const {
     return float(paper_tone - tone) / float(std::max(paper_tone, darkest_paper));

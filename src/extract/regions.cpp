@@ -4,6 +4,7 @@
 
 #include "extract/gutters.h"
 #include "extract/reading_order.h"
+#include "extract/touching_lines.h"
 
 namespace texelnet::extract {
 namespace {
@@ -175,9 +176,9 @@ std::vector<TextRegion> find_text(GreyView mask, std::span<const Rect> pictures)
       }
     }
     for (const auto& [box, own_lines] : paragraphs) {
-      TextRegion& region =
-          regions.emplace_back(TextRegion{box.rect(), std::vector<Rect>(own_lines.size())});
-      std::ranges::transform(own_lines, region.lines.begin(), &Blob::rect);
+      TextRegion& region = regions.emplace_back(TextRegion{box.rect()});
+      for (const Blob& line : own_lines)
+        std::ranges::copy(split_touching_lines(mask, line), std::back_inserter(region.lines));
     }
   }
   drop_enclosed(regions);

@@ -1,6 +1,7 @@
 #include "extract/text_mask.h"
 
 #include "extract/audit.h"
+#include "extract/colour_guard.h"
 #include "extract/faded_text.h"
 #include "extract/overview.h"
 #include "extract/score.h"
@@ -42,12 +43,12 @@ void guard_and_audit(PageResult& page, Extraction& extraction, const PageInk& in
 }
 
 void correct(PageResult& page, Extraction& extraction, const RunNetwork& network, bool guard) {
-  PageInk ink(page.scan.grey, extraction.mask);
+  PageInk ink(page.scan, extraction.mask);
+  if (guard && !ink.hue_steps.empty()) trim_strokes_of_hue(page.scan.colour, ink, extraction.mask);
   if (!Overview::is_needed(extraction, ink))
     return guard_and_audit(page, extraction, ink, {}, guard);
   const Overview overview(page.scan, network);
-  if (guard && overview.clear_blots(extraction, ink))
-    ink = PageInk(page.scan.grey, extraction.mask);
+  if (guard && overview.clear_blots(extraction, ink)) ink = PageInk(page.scan, extraction.mask);
   guard_and_audit(page, extraction, ink, overview.pictures(), guard);
   overview.complete_pictures(extraction);
 }

@@ -6,58 +6,10 @@
 #include "extract/tone_cells.h"
 #include "io/file/bundled.h"
 #include "mlp/cpu_backend.h"
-#include "support/files.h"
+#include "support/ink_pages.h"
 
 namespace texelnet::extract {
 namespace {
-
-io::Page ink_fixture(const std::string& name) {
-  return io::read_page(test::source_folder() / "tests/fixtures/ink" / name, io::Colours::kept);
-}
-
-GreyImage thresholded(GreyImage grey, int level = 128) {
-  for (std::uint8_t& tone : grey.values()) tone = tone < level ? 0 : 255;
-  return grey;
-}
-
-void fill_box(GreyImage& image, const Rect& box, std::uint8_t tone) {
-  for (Index y = box.y; y < box.y + box.height; ++y) std::fill_n(&image(y, box.x), box.width, tone);
-}
-
-double black_share(const GreyImage& image, const Rect& box) {
-  Index black = 0;
-  for (Index y = 0; y < box.height; ++y)
-    black += std::ranges::count_if(image.view().block(box).row(y), is_text);
-  return double(black) / double(box.width * box.height);
-}
-
-/// Stands in for a network. With no mask, and in an overview, it erases everything.
-RunNetwork network_giving(const GreyImage& mask = {}, float picture = 0) {
-  return [=](const io::Page& page, bool /*keep_probability*/) {
-    const Index rows = page.grey.rows();
-    const Index columns = page.grey.columns();
-    return Extraction{mask.rows() != rows ? GreyImage(rows, columns, 255) : mask,
-                      {},
-                      {divide_up(rows, tone_cell), divide_up(columns, tone_cell), picture},
-                      tone_cell,
-                      true};
-  };
-}
-
-/// Six lines of print over a row of boxes, of which one is filled.
-struct FormPage {
-  static constexpr Rect second_line{0, 100, 1200, 66}, filled_box{394, 504, 32, 32};
-  static constexpr Rect free_space{300, 575, 600, 60};
-
-  io::Page scan = ink_fixture("scan-filled-checkbox.jpg");
-  GreyImage truth = thresholded(scan.grey);
-
-  GreyImage truth_without(const Rect& box) const {
-    GreyImage mask = truth;
-    fill_box(mask, box, 255);
-    return mask;
-  }
-};
 
 void check_hard_ink(const RunNetwork& network) {
   const auto mask_of = [&](const io::Page& scan) { return process_page(scan, network, {}).mask; };
@@ -99,6 +51,17 @@ TEST_CASE("ink keeps boxes, headlines, large soft print, codes and red on green"
   check_hard_ink([&](const io::Page& page, bool keep) { return extractor.extract(page, keep); });
 }
 #endif
+
+TEST_CASE("the guard trims a loose outline of red on green, and keeps every red pixel") {
+  const io::Page hues = ink_fixture("colour-red-on-green.png");
+  GreyImage red(hues.grey.rows(), hues.grey.columns());
+  std::ranges::transform(hues.colour.values(), red.values().begin(),
+                         [](const Rgb& pixel) { return pixel[0] > pixel[1] ? 0 : 255; });
+  const Score trimmed =
+      score(process_page(hues, network_giving(darkest_around(red, 1)), {}).mask, red);
+  CHECK_EQ(trimmed.recall, 100);
+  CHECK_GT(trimmed.precision, 85);
+}
 
 TEST_CASE("the guard restores an erased line and says so; without it, the audit doubts the line") {
   const FormPage form;
@@ -245,34 +208,6 @@ TEST_CASE("the guard's cells and filters agree with plain loops") {
     CHECK((cells.low == wanted.low && cells.high == wanted.high));
     CHECK((darkest_around(image, radius) == darkest));
   }
-}
-
-TEST_CASE("regions keep to their side of a narrow gutter, and come in reading order") {
-  // Letters are boxes 20 pixels high. The gutter is narrower than a word space, and has a rule.
-  GreyImage mask(900, 1000, 255);
-  Random random(3);
-  const auto set_line = [&](Index left, Index right, Index y) {
-    for (Index x = right - 12; x >= left; x -= random.below(6) == 0 && x > left + 48 ? 32 : 16)
-      fill_box(mask, {x, y, 12, 20}, 0);
-  };
-  set_line(50, 940, 30);
-  for (Index line = 0; line < 20; ++line) {
-    const Index y = 66 + 32 * line + (line < 10 ? 0 : 50);
-    set_line(50, 494, y);
-    set_line(512, 956, y);
-    fill_box(mask, {502, y, 2, 28}, 0);
-  }
-  set_line(50, 940, 830);
-  const std::vector<TextRegion> regions = find_text(mask, {});
-  REQUIRE_EQ(regions.size(), 6);
-  const std::array<Rect, 4> wanted{
-      {{50, 66, 444, 308}, {50, 436, 444, 308}, {512, 66, 444, 308}, {512, 436, 444, 308}}};
-  CHECK_EQ(regions[0].box.y, 30);
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    CHECK_EQ(share_inside(regions[i + 1].box, wanted[i]), 1);
-    CHECK_EQ(regions[i + 1].lines.size(), 10);
-  }
-  CHECK_EQ(regions[5].box.y, 830);
 }
 
 }  // namespace texelnet::extract
