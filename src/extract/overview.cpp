@@ -29,7 +29,7 @@ bool Overview::is_needed(const Extraction& extraction, const PageInk& ink) {
 }
 
 Overview::Overview(const io::Page& scan, const RunNetwork& network)
-    : page_(clean::to_page(clean::means(scan, clean::whole(scan.grey), reduction), scan)),
+    : page_{.grey = quarter_size(scan.grey), .colour = quarter_size(scan.colour)},
       found_(network(page_, false)),
       pictures_(divide_up(scan.grey.rows(), tone_cell), divide_up(scan.grey.columns(), tone_cell),
                 mlp::ground_tone) {
@@ -56,8 +56,8 @@ bool Overview::clear_blots(Extraction& extraction, const PageInk& ink) const {
   return has_cleared;
 }
 
-void Overview::complete_pictures(Extraction& extraction) const {
-  const GreyImage near_marks = darkest_around(cell_ranges(extraction.mask).low, 2);
+void Overview::complete_pictures(Extraction& extraction, const PageInk& ink) const {
+  const GreyImage near_marks = darkest_around(ink.marks.low, 2);
   GreyImage cells = pictures_;
   for (Index y = 0; y < cells.rows(); ++y) {
     for (Index x = 0; x < cells.columns(); ++x) {

@@ -22,7 +22,7 @@ class Overview {
   bool clear_blots(Extraction& extraction, const PageInk& ink) const;
 
   /// Extends the pictures that the network has found in part, over areas that hold no marks.
-  void complete_pictures(Extraction& extraction) const;
+  void complete_pictures(Extraction& extraction, const PageInk& ink) const;
 
  private:
   bool is_blot(std::span<const Run> runs, const PageInk& ink) const;

@@ -50,7 +50,7 @@ void correct(PageResult& page, Extraction& extraction, const RunNetwork& network
   const Overview overview(page.scan, network);
   if (guard && overview.clear_blots(extraction, ink)) ink = PageInk(page.scan, extraction.mask);
   guard_and_audit(page, extraction, ink, overview.pictures(), guard);
-  overview.complete_pictures(extraction);
+  overview.complete_pictures(extraction, ink);
 }
 
 }  // namespace

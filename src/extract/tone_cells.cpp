@@ -87,7 +87,33 @@ GreyImage pick_around(GreyImage cells, Index radius, Pick pick) {
   return cells;
 }
 
+template <class Pixel>
+Matrix<Pixel> means_of_squares(const Matrix<Pixel>& image) {
+  constexpr Index side = 4, channels = sizeof(Pixel);
+  const Index width = image.columns() * channels;
+  Matrix<Pixel> means(divide_up(image.rows(), side), divide_up(image.columns(), side));
+  std::vector<std::uint16_t> sums(means.columns() * side * channels);
+  for (Index y = 0; y < means.rows(); ++y) {
+    std::array<const Tone*, side> rows{};
+    for (Index i = 0; i < side; ++i)
+      rows[i] = reinterpret_cast<const Tone*>(&image.view().clamped(side * y + i, 0));
+    std::uint16_t* __restrict sum = sums.data();
+    for (Index x = 0; x < width; ++x) sum[x] = rows[0][x] + rows[1][x] + rows[2][x] + rows[3][x];
+    for (Index x = width; x < std::ssize(sums); ++x) sum[x] = sum[x - channels];
+    auto* mean = reinterpret_cast<Tone*>(&means(y, 0));
+    for (Index x = means.columns(); x > 0; --x, sum += side * channels) {
+      for (Index c = 0; c < channels; ++c)
+        *mean++ = Tone(
+            (sum[c] + sum[c + channels] + sum[c + 2 * channels] + sum[c + 3 * channels] + 8) / 16);
+    }
+  }
+  return means;
+}
+
 }  // namespace
+
+GreyImage quarter_size(const GreyImage& image) { return means_of_squares(image); }
+ColourImage quarter_size(const ColourImage& image) { return means_of_squares(image); }
 
 CellRanges cell_ranges(GreyView image) {
   const GreyImage blank(divide_up(image.rows(), tone_cell), divide_up(image.columns(), tone_cell));

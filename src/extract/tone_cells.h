@@ -19,6 +19,10 @@ CellRanges cell_ranges(GreyView image);
 /// For each cell, the widest range of any of the three channels, in a sample of its rows.
 GreyImage colour_ranges(const ColourImage& image);
 
+/// The means of 4 x 4 pixels. The last row and column are repeated to fill the squares.
+GreyImage quarter_size(const GreyImage& image);
+ColourImage quarter_size(const ColourImage& image);
+
 /// The lightest and the darkest tone within `radius` along both axes.
 GreyImage lightest_around(GreyImage cells, Index radius);
 GreyImage darkest_around(GreyImage cells, Index radius);
