@@ -44,7 +44,9 @@ void read_scores(const Matrix<T>& scores, float threshold, Extraction& result) {
 }  // namespace
 
 PageRun::PageRun(const PageModel& model, const io::Page& page, bool keep_probability)
-    : model_(model), page_(page), result_{.is_guarded = model.graph() != nullptr} {
+    : model_(model),
+      page_(page),
+      result_{.is_guarded = model.graph() != nullptr, .takes_any_size = model.takes_any_size()} {
   const Index rows = page.grey.rows();
   const Index columns = page.grey.columns();
   result_.mask = {rows, columns};

@@ -14,6 +14,7 @@ struct Extraction {
   /// Whether the guard and the audit apply. They do to graphs. Windowed models keep the results
   /// that they always had, and may mark regions rather than strokes.
   bool is_guarded = false;
+  bool takes_any_size = true;  ///< whether the model could also run on a reduced copy of the page
 };
 
 /// Runs a model on a page, or on a reduced copy of it. Any thread may call it.

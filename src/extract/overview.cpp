@@ -23,7 +23,7 @@ bool has_thick_marks(const PageInk& ink) {
 }  // namespace
 
 bool Overview::is_needed(const Extraction& extraction, const PageInk& ink) {
-  if (extraction.picture_cell != tone_cell) return false;
+  if (extraction.picture_cell != tone_cell || !extraction.takes_any_size) return false;
   return std::ranges::count_if(extraction.pictures.values(), is_picture) >= large_picture_cells ||
          has_thick_marks(ink);
 }

@@ -1,11 +1,13 @@
 #include "extract/page_model.h"
 
 #include "io/model/model_file.h"
+#include "mlp/picture_graph.h"
 
 namespace texelnet::extract {
 
 PageModel::PageModel(mlp::GraphModel model) : model_(std::move(model)) {
   if (!graph()->page) throw Error("this network is not marked as a text model");
+  takes_any_size_ = mlp::size_multiple(graph()->graph) == 1;
 }
 
 float PageModel::threshold() const {

@@ -25,6 +25,7 @@ class PageModel {
 
   float threshold() const;
   bool finds_pictures() const;
+  bool takes_any_size() const { return takes_any_size_; }
 
   /// How to read a page for it.
   io::Colours colours() const;
@@ -34,6 +35,7 @@ class PageModel {
 
  private:
   std::variant<mlp::ImageModel, mlp::GraphModel> model_;
+  bool takes_any_size_ = true;
 };
 
 /// Takes the name of a bundled model, or a path.

@@ -102,9 +102,10 @@ Matrix<Pixel> means_of_squares(const Matrix<Pixel>& image) {
     for (Index x = width; x < std::ssize(sums); ++x) sum[x] = sum[x - channels];
     auto* mean = reinterpret_cast<Tone*>(&means(y, 0));
     for (Index x = means.columns(); x > 0; --x, sum += side * channels) {
-      for (Index c = 0; c < channels; ++c)
+      for (Index c = 0; c < channels; ++c) {
         *mean++ = Tone(
             (sum[c] + sum[c + channels] + sum[c + 2 * channels] + sum[c + 3 * channels] + 8) / 16);
+      }
     }
   }
   return means;

@@ -211,9 +211,10 @@ TEST_CASE("the guard's cells and filters agree with plain loops") {
     GreyImage quarter(divide_up(image.rows(), 4), divide_up(image.columns(), 4));
     for (Index i = 0; i < quarter.size(); ++i) {
       double sum = 0;
-      for (Index k = 0; k < 16; ++k)
+      for (Index k = 0; k < 16; ++k) {
         sum += image.view().clamped(i / quarter.columns() * 4 + k / 4,
                                     i % quarter.columns() * 4 + k % 4);
+      }
       quarter.values()[i] = std::uint8_t(std::lround(sum / 16));
     }
     CHECK((quarter_size(image) == quarter));

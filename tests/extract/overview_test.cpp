@@ -11,6 +11,7 @@ struct SkyPage {
 
   io::Page scan{{896, 960, 240}};
   GreyImage mask{896, 960, 255};
+  bool takes_any_size = true;
   int runs = 0;
 
   SkyPage() {
@@ -25,6 +26,7 @@ struct SkyPage {
   PageResult process(const Rect& marked, bool guard = true) {
     const RunNetwork network = [&](const io::Page& page, bool keep) {
       Extraction found = network_giving(mask)(page, keep);
+      found.takes_any_size = takes_any_size;
       if (++runs == 1) {
         for (Index y = 60; y < 80; ++y) std::fill_n(&found.pictures(y, 20), 60, 1.0F);
         return found;
@@ -63,6 +65,14 @@ TEST_CASE("a shape with an edge all round stays, in a picture too, whatever the 
   fill_box(page.mask, letter, 0);
   CHECK((page.process({}).mask == page.mask));
   CHECK_EQ(page.runs, 2);
+}
+
+TEST_CASE("a model that takes only some sizes gets no overview, and ink is not such a model") {
+  SkyPage page;
+  page.takes_any_size = false;
+  CHECK_EQ(black_share(page.process({}).mask, SkyPage::bar), 1);
+  CHECK_EQ(page.runs, 1);
+  CHECK(read_page_model("ink").takes_any_size());
 }
 
 TEST_CASE("a page of plain print needs no overview") {

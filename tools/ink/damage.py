@@ -82,8 +82,8 @@ def fade_columns(random: Random, page: Page) -> None:
     """A print head that is worn, or that pressed harder on one side of the paper."""
     heat = random.grain(SHAPE, random.log_uniform(15, 250), 250)
     if random.chance(0.6):
-        heat = 0.4 * heat + (coordinates(SHAPE)[1] / SIDE - 0.5) * random.pick([4, -4])
-    bleach(page, ramp(floats(heat), -0.3, 1), random.uniform(0.5, 0.88))
+        heat = floats(0.4 * heat + (coordinates(SHAPE)[1] / SIDE - 0.5) * random.pick([4, -4]))
+    bleach(page, ramp(heat, -0.3, 1), random.uniform(0.5, 0.88))
 
 
 def bleach(page: Page, worn: Plane, strength: float) -> None:
