@@ -75,14 +75,6 @@ std::optional<std::array<Rgb, 2>> ground_and_ink(MatrixView<const Rgb> colour, G
   return means;
 }
 
-/// A cell and `reach` cells around it, as far as they lie on the page.
-Rect pixels_around(Index row, Index column, Index reach, GreyView page) {
-  const Index left = std::max<Index>(column - reach, 0) * tone_cell;
-  const Index top = std::max<Index>(row - reach, 0) * tone_cell;
-  return {left, top, std::min((column + reach + 1) * tone_cell, page.columns()) - left,
-          std::min((row + reach + 1) * tone_cell, page.rows()) - top};
-}
-
 }  // namespace
 
 void trim_strokes_of_hue(const ColourImage& colour, const PageInk& ink, GreyImage& mask) {
@@ -92,12 +84,12 @@ void trim_strokes_of_hue(const ColourImage& colour, const PageInk& ink, GreyImag
     if (step == 0 || !is_text(ink.marks.low.values()[i]) || step < 3 * ink.tones.range(i)) continue;
     const Index row = i / steps.columns();
     const Index column = i % steps.columns();
-    const Rect window = pixels_around(row, column, 1, mask);
+    const Rect window = pixels_of({column - 1, row - 1, 3, 3}, mask);
     const auto means = ground_and_ink(colour.view().block(window), mask.view().block(window));
     if (!means) continue;
     const auto [ground, stroke] = *means;
     const int contrast = colour_distance(ground, stroke);
-    const Rect cell = pixels_around(row, column, 0, mask);
+    const Rect cell = pixels_of({column, row, 1, 1}, mask);
     for (Index y = cell.y; y < cell.y + cell.height; ++y) {
       for (Index x = cell.x; x < cell.x + cell.width; ++x) {
         if (4 * colour_distance(colour(y, x), ground) < contrast) mask(y, x) = mlp::ground_tone;

@@ -67,13 +67,6 @@ class FadedCells {
   MatrixView<const float> pictures_;
 };
 
-Rect pixels_of(const Rect& cells, GreyView page) {
-  const Index x = cells.x * tone_cell;
-  const Index y = cells.y * tone_cell;
-  return {x, y, std::min(cells.width * tone_cell, page.columns() - x),
-          std::min(cells.height * tone_cell, page.rows() - y)};
-}
-
 }  // namespace
 
 std::vector<Rect> find_faded_text(GreyView grey, const PageInk& ink, const Extraction& extraction,

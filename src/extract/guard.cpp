@@ -35,14 +35,10 @@ bool touches_border(const Blob& box, GreyView image) {
 
 class MarkSearch {
  public:
-  MarkSearch(GreyView grey, GreyView mask, const PageInk& ink, const GreyImage& pictures)
-      : grey_(grey),
-        mask_(mask),
-        ink_(ink),
-        pictures_(pictures),
-        near_marks_(darkest_around(ink.marks.low, 1)) {}
+  MarkSearch(GreyView grey, GreyView mask, const PageInk& ink)
+      : grey_(grey), mask_(mask), ink_(ink), near_marks_(darkest_around(ink.marks.low, 1)) {}
 
-  void find_strokes(std::vector<MissedMark>& marks) const {
+  void find_strokes(const GreyImage& pictures, std::vector<MissedMark>& marks) const {
     const float outline = outline_depth * ink_.depth;
     const RunLabeller::Components all = unmarked_below(levels(ink_.paper, outline));
     const double least_pixels =
@@ -53,7 +49,7 @@ class MarkSearch {
       const auto length = float(std::max(box.width(), box.height()));
       if (touches_border(box, grey_) && length > 20 * ink_.stroke_width) continue;
       const MarkMeasures is =
-          measure(all[i], ink_.paper, ink_.edge_width, doubtful_depth * ink_.depth);
+          measure(all[i], pictures, ink_.paper, ink_.edge_width, doubtful_depth * ink_.depth);
       if (is.in_picture > 0.3F || 2 * is.around_marks > std::ssize(all[i])) continue;
       const bool is_certain = (is.depth >= full_depth * ink_.depth && is.sharp >= 0.6F) ||
                               (is.depth >= crisp_depth * ink_.depth && is.crisp >= 0.8F);
@@ -63,17 +59,17 @@ class MarkSearch {
   }
 
   /// Shapes so thick that the paper's estimate follows them: headlines, bars and filled boxes.
-  void find_solids(std::vector<MissedMark>& marks) const {
+  void find_solids(const GreyImage& pictures, std::vector<MissedMark>& marks) const {
     const float least_depth = std::max(least_solid_depth, full_depth * ink_.depth);
-    if (!has_unmarked_solid(least_depth)) return;
+    if (!has_unmarked_solid(pictures, least_depth)) return;
     const RunLabeller::Components all =
         unmarked_below(levels(ink_.wide_paper, least_depth * 0.65F));
     for (Index i = 0; i < all.count(); ++i) {
       const Blob box = bounds(all[i]);
       const auto thickness = float(box.pixels / double(std::max(box.width(), box.height())));
       if (thickness < tone_cell || touches_border(box, grey_)) continue;
-      const MarkMeasures is =
-          measure(all[i], ink_.wide_paper, std::max(ink_.edge_width, thickness / 8), least_depth);
+      const MarkMeasures is = measure(all[i], pictures, ink_.wide_paper,
+                                      std::max(ink_.edge_width, thickness / 8), least_depth);
       constexpr Index most_around_marks = 12;  // Filling the shape in would swallow them.
       if (is.in_picture < 0.1F && is.around_marks <= most_around_marks && is.sharp >= 0.7F &&
           is.mean_depth >= std::max(least_depth, 0.85F * is.depth)) {
@@ -84,12 +80,12 @@ class MarkSearch {
 
  private:
   /// A quick look at the cells, which spares most pages the search.
-  bool has_unmarked_solid(float depth) const {
+  bool has_unmarked_solid(const GreyImage& pictures, float depth) const {
     GreyImage cells = levels(ink_.wide_paper, depth);
     for (Index i = 0; i < cells.size(); ++i) {
       const bool is_solid = ink_.paper.values()[i] < cells.values()[i] &&
                             !is_text(ink_.marks.high.values()[i]) &&
-                            (pictures_.empty() || !is_text(pictures_.values()[i]));
+                            (pictures.empty() || !is_text(pictures.values()[i]));
       cells.values()[i] = is_solid ? mlp::text_tone : mlp::ground_tone;
     }
     return std::ranges::any_of(components(cells),
@@ -150,8 +146,8 @@ class MarkSearch {
   }
 
   /// Edges are left unmeasured if the depth is under `least_depth`.
-  MarkMeasures measure(std::span<const Run> runs, const GreyImage& paper, float edge_width,
-                       float least_depth) const {
+  MarkMeasures measure(std::span<const Run> runs, const GreyImage& pictures, const GreyImage& paper,
+                       float edge_width, float least_depth) const {
     // A sample of the runs says as much as all of them.
     constexpr std::size_t most_runs = 128;
     const std::size_t stride = (runs.size() / most_runs) | 1U;
@@ -173,7 +169,7 @@ class MarkSearch {
       pixels += length;
       is.depth += length * ink_.depth_of(darkest, paper_at(y, middle));
       is.mean_depth += length * ink_.depth_of(sum / (end - first), paper_at(y, middle));
-      if (!pictures_.empty() && is_text(pictures_(y / tone_cell, middle / tone_cell)))
+      if (!pictures.empty() && is_text(pictures(y / tone_cell, middle / tone_cell)))
         is.in_picture += length;
     }
     for (float* sum : {&is.depth, &is.mean_depth, &is.in_picture}) *sum /= pixels;
@@ -229,7 +225,6 @@ class MarkSearch {
 
   GreyView grey_, mask_;
   const PageInk& ink_;
-  const GreyImage& pictures_;
   GreyImage near_marks_;  ///< black in the cells with some of the mask, and around them
 };
 
@@ -239,14 +234,15 @@ std::vector<MissedMark> find_missed_marks(const io::Page& scan, const Extraction
                                           const PageInk& ink, const GreyImage& large_pictures) {
   GreyImage pictures = continuous_pictures(ink, extraction, large_pictures);
   std::vector<MissedMark> marks;
-  MarkSearch(scan.grey, extraction.mask, ink, pictures).find_strokes(marks);
+  const MarkSearch search(scan.grey, extraction.mask, ink);
+  search.find_strokes(pictures, marks);
   if (!ink.hue_steps.empty()) find_missed_hues(scan, ink, pictures, marks);
 
   // An overview cannot see small print, but it would have seen a solid shape.
   if (pictures.empty()) pictures = large_pictures;
   for (Index i = 0; i < large_pictures.size(); ++i)
     pictures.values()[i] = std::min(pictures.values()[i], large_pictures.values()[i]);
-  MarkSearch(scan.grey, extraction.mask, ink, pictures).find_solids(marks);
+  search.find_solids(pictures, marks);
   return marks;
 }
 

@@ -113,6 +113,13 @@ Matrix<Pixel> means_of_squares(const Matrix<Pixel>& image) {
 
 }  // namespace
 
+Rect pixels_of(const Rect& cells, GreyView page) {
+  const Index left = std::max<Index>(cells.x, 0) * tone_cell;
+  const Index top = std::max<Index>(cells.y, 0) * tone_cell;
+  return {left, top, std::min((cells.x + cells.width) * tone_cell, page.columns()) - left,
+          std::min((cells.y + cells.height) * tone_cell, page.rows()) - top};
+}
+
 GreyImage quarter_size(const GreyImage& image) { return means_of_squares(image); }
 ColourImage quarter_size(const ColourImage& image) { return means_of_squares(image); }
 

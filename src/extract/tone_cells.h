@@ -7,6 +7,9 @@ namespace texelnet::extract {
 
 constexpr int tone_cell = 8;
 
+/// The pixels of a box of cells, as far as they lie on the page.
+Rect pixels_of(const Rect& cells, GreyView page);
+
 /// The darkest and the lightest tone of each cell.
 struct CellRanges {
   GreyImage low, high;

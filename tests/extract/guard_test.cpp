@@ -11,6 +11,13 @@
 namespace texelnet::extract {
 namespace {
 
+GreyImage red_pixels(const ColourImage& colour) {
+  GreyImage red(colour.rows(), colour.columns());
+  std::ranges::transform(colour.values(), red.values().begin(),
+                         [](const Rgb& pixel) { return pixel[0] > pixel[1] ? 0 : 255; });
+  return red;
+}
+
 void check_hard_ink(const RunNetwork& network) {
   const auto mask_of = [&](const io::Page& scan) { return process_page(scan, network, {}).mask; };
   CHECK_GE(black_share(mask_of(FormPage().scan), FormPage::filled_box), 0.9);
@@ -30,9 +37,7 @@ void check_hard_ink(const RunNetwork& network) {
   CHECK_EQ(score(mask, darkest_around(plain, 2)).precision, 100);
 
   const io::Page hues = ink_fixture("colour-red-on-green.png");
-  GreyImage red(hues.grey.rows(), hues.grey.columns());
-  std::ranges::transform(hues.colour.values(), red.values().begin(),
-                         [](const Rgb& pixel) { return pixel[0] > pixel[1] ? 0 : 255; });
+  const GreyImage red = red_pixels(hues.colour);
   const PageResult page = process_page(hues, network, {.grey = true});
   CHECK_GE(score(page.mask, red).f_measure, 88);
   CHECK_GE(score(page.grey, red).f_measure, 88);
@@ -54,9 +59,7 @@ TEST_CASE("ink keeps boxes, headlines, large soft print, codes and red on green"
 
 TEST_CASE("the guard trims a loose outline of red on green, and keeps every red pixel") {
   const io::Page hues = ink_fixture("colour-red-on-green.png");
-  GreyImage red(hues.grey.rows(), hues.grey.columns());
-  std::ranges::transform(hues.colour.values(), red.values().begin(),
-                         [](const Rgb& pixel) { return pixel[0] > pixel[1] ? 0 : 255; });
+  const GreyImage red = red_pixels(hues.colour);
   const Score trimmed =
       score(process_page(hues, network_giving(darkest_around(red, 1)), {}).mask, red);
   CHECK_EQ(trimmed.recall, 100);

@@ -55,13 +55,7 @@ def real_page(random: Random, material: Material) -> Page:
         damage.shade(random, page)
     if random.chance(0.18):
         damage.surround(random, material, page)
-    for harm, probability in (
-        (damage.defocus, 0.15),
-        (damage.add_noise, 0.25),
-        (damage.enhance, 0.08),
-    ):
-        if random.chance(probability):
-            harm(random, page)
+    harmed(random, page, {damage.defocus: 0.15, damage.add_noise: 0.25, damage.enhance: 0.08})
     if page.depth > 0.4 and random.chance(0.015):
         page.rgb = floats(1 - page.rgb)
     return page
